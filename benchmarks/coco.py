@@ -71,4 +71,4 @@ class CocoLibrary:
             catalogue.use_roots([str(self.work.library)])
             content = {Path(path).stem: record.content for path, record in catalogue.files().items()}
             matrix = FeatureMatrix(catalogue, Model.named(self.model).identity)
-            return matrix.vectors([content[name] for name in self.names]).astype(np.float32)
+            return matrix.vectors(np.array([matrix.row_of(content[name]) for name in self.names]))[:]

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import DATA, Workspace, print_table, workspace
-from benchmarks.scale import make_library
+from benchmarks.made_up import make_library
 
 REST_SECONDS = 120
 

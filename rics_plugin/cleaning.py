@@ -1,6 +1,5 @@
 """Takes our tags out of a library again. It finds them in the sidecars, so it needs no state."""
 
-import os
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,13 +12,13 @@ from rics_plugin.hosts.digikam.database import open_database
 from rics_plugin.hosts.rest import ServerError
 from rics_plugin.hosts.server import connected
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import Scan, scan_yaml, stamp_of
-from rics_plugin.pipeline import scan_mounted
+from rics_plugin.library.scan import Scan, yaml_files
 from rics_plugin.progress import track
-from rics_plugin.sidecars.files import ChangedMeanwhileError, SidecarNames, read_sidecar
+from rics_plugin.sidecars.files import SidecarNames, delete_sidecar, read_sidecar
 from rics_plugin.sidecars.undo import CREATED_PROPERTY, adds_nothing, has_ours, remove_ours
 from rics_plugin.sidecars.xmp import Packet
 from rics_plugin.sidecars.yml_folder import tag_yaml
+from rics_plugin.steps.changes import REGISTER_NOTE, scan_mounted
 from rics_plugin.steps.merge import Edit, Merger
 from rics_plugin.steps.seeds import Seeds
 from rics_plugin.steps.summary import list_problems
@@ -63,12 +62,10 @@ class _Cleaner:
             is_ours and not edit.replaced and any(adds_nothing(edit.packet, own) for own in originals or [Packet()])
         )
         if not self.dry_run:
-            if not can_go:
-                write_edit(edit, self.catalogue)
-            elif stamp_of(path) == edit.as_read:
-                os.unlink(path)
+            if can_go:
+                delete_sidecar(path, edit.as_read)
             else:
-                raise ChangedMeanwhileError
+                write_edit(edit, self.catalogue)
         self.counts["deleted" if can_go else "edited"] += 1
         return True
 
@@ -85,7 +82,7 @@ def clean(settings: Settings, dry_run: bool) -> dict[str, Any]:
     with writing(state, settings.roots) as catalogue:
         cleaner, scan = _Cleaner(catalogue, dry_run), scan_mounted(settings, Patterns((), ()))
         tagged_photos = _clean_xmp(cleaner, scan, settings)
-        for path in track(files := sorted(scan_yaml(settings.sidecar.yaml_folder)), "Cleaning YAML", len(files)):
+        for path in track(files := sorted(yaml_files(settings.sidecar.yaml_folder)), "Cleaning YAML", len(files)):
             cleaner.writes.attempt(path, partial(cleaner.yaml, path))
         on_server, host_error, notes = 0, None, []
         if settings.host.url:  # last, or its next index could bring a label back from a sidecar
@@ -98,9 +95,10 @@ def clean(settings: Settings, dry_run: bool) -> dict[str, Any]:
                 host_error = str(error)
         if not dry_run:
             catalogue.forget("synced", catalogue.synced())
-            catalogue.forget(YAML_TABLE, catalogue.sidecars(YAML_TABLE))
+            catalogue.forget(YAML_TABLE, catalogue.sidecars(table=YAML_TABLE))
             catalogue.forget("told", () if host_error else catalogue.told())
             catalogue.put_note("last pass", None)
+            catalogue.put_note(REGISTER_NOTE, None)
             catalogue.commit()
     problems = {"failed": cleaner.writes.failed | scan.unlisted, "held_back": cleaner.writes.held_back}
     return {
@@ -122,7 +120,7 @@ def _clean_xmp(cleaner: _Cleaner, scan: Scan, settings: Settings) -> set[str]:
     photos = set(chain.from_iterable(users[sidecar] for sidecar in tagged))
     if tagged:
         seeds = Seeds.of(catalogue, {photo: stamps[photo] for photo in sorted(photos)}, settings.workers)
-        with open_database(settings, scan, cleaner.dry_run, catalogue.note("digikam")) as host:
+        with open_database(settings, lambda: scan.photos, cleaner.dry_run, catalogue.note("digikam")) as host:
             merger = Merger(seeds, host, catalogue.synced())
             for path in track(tagged, "Cleaning", len(tagged)):
                 cleaner.writes.attempt(path, partial(cleaner.xmp, path, users[path], names, merger, seeds))

@@ -14,9 +14,9 @@ from filelock import Timeout
 
 from rics_plugin.config import ConfigSource, Settings
 from rics_plugin.errors import RicsError, UsageError
-from rics_plugin.hosts.digikam.setup import find_setup
+from rics_plugin.hosts.digikam.setup import Setup, look_for_setup
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import Stamp, folder_identity, stamp_of
+from rics_plugin.library.scan import folder_identity, stamp_of
 from rics_plugin.pass_process import PassProcess, Result
 from rics_plugin.steps.options import Options
 from rics_plugin.store.state import daemon_lock, health_file, locate_state
@@ -24,7 +24,7 @@ from rics_plugin.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
-TICK_SECONDS = 0.5
+TICK_SECONDS, QUIET_SECONDS = 0.2, 0.3
 SETTLE_SECONDS = 2.0
 LONGEST_DELAY_SECONDS = 30.0  # a long import must not put every pass off
 # Timed scans come as often as they can for a quarter percent of a core.
@@ -39,8 +39,8 @@ class Daemon:
         self._settings = source.load()
         self._state = locate_state(self._settings)
         self._health: dict[str, Any] = dict.fromkeys(("last_scan", "gets_events", "config_error", "error"))
-        self._own_writes: dict[str, Stamp] = {}
-        self._fingerprint: str | None = None
+        self._standing: dict[str, Any] = {}
+        self._setup: Setup | None = None
         self._new_config = True
         self._last_good: tuple[Settings, Path] | None = None
         self._faults, self._idle_seconds = 0, 0.0
@@ -71,36 +71,38 @@ class Daemon:
 
     def _follow(self, watcher: Watcher, watched: list[object]) -> None:
         due_since: float | None = None
-        next_scan = 0.0
-        database: Path | None = None
-        database_stamps = _stamps(database)
+        next_scan, is_in_step, database = 0.0, False, None
         while not self.stopping.is_set():
             self._reload_config()
             if self._watched() != watched:
                 return
             now = time.monotonic()
-            hinted = watcher.take_changes(self._own_writes) or _stamps(database) != database_stamps
-            if due_since is None and hinted:
+            if due_since is None and (watcher.has_hints or self._database_stamps() != database):
                 due_since = now
-            quiet = now - watcher.last_event >= TICK_SECONDS
-            if quiet:
-                self._own_writes = {}
+            quiet = now - watcher.last_event >= QUIET_SECONDS
             is_due = due_since is not None and (quiet or now - due_since > LONGEST_DELAY_SECONDS)
             if not (self._new_config or is_due or now >= next_scan):
                 self.stopping.wait(TICK_SECONDS)
                 continue
-            database = _database(self._settings)
-            database_stamps = _stamps(database)
-            if result := self._pass(timed=not self._new_config and due_since is None and next_scan > 0):
-                due_since, next_scan = None, time.monotonic() + self._pause_after(result)
+            self._setup, hints = look_for_setup(self._settings.host, self._settings.roots), watcher.take_hints()
+            if not (is_in_step and self._health["gets_events"] and now < next_scan):
+                hints = None
+            database, due_since, result = self._database_stamps(), None, self._pass(hints)
+            is_in_step = bool(result and result.summary)  # or the hints that it took are lost
+            if result:
+                after = time.monotonic() + self._pause_after(result, scanned=hints is None)
+                next_scan = after if hints is None else min(next_scan, after)
+            else:
+                next_scan = 0
 
-    def _pass(self, timed: bool) -> Result | None:
+    def _database_stamps(self) -> object:
+        return self._setup and self._setup.stamps()
+
+    def _pass(self, hints: frozenset[str] | None) -> Result | None:
         """None if it was cut short: after a config edit, an hour of indexing must not end in stale decisions."""
-        options = Options(settle_seconds=SETTLE_SECONDS, for_daemon=True, hooks_only_on_change=not self._new_config)
+        options = Options(hints=hints, settle_seconds=SETTLE_SECONDS, hooks_only_on_change=not self._new_config)
         try:
-            with contextlib.closing(
-                PassProcess(self._settings, options, self._fingerprint if timed else None)
-            ) as child:
+            with contextlib.closing(PassProcess(self._settings, options)) as child:
                 while not (result := child.result(TICK_SECONDS)):
                     if self.stopping.is_set() or self._reload_config():
                         return None
@@ -115,22 +117,27 @@ class Daemon:
             raise UsageError(result.error)
         if result.summary:
             self._last_good = self._settings, self._state
-        self._new_config = False
-        self._own_writes |= result.own_writes
-        self._fingerprint = result.fingerprint
         if result.error and result.error != self._health["error"]:
             log.error("%s", result.error)
         finished = datetime.now().astimezone().isoformat(timespec="seconds")
         self._note(error=result.error, last_scan=self._health["last_scan"] if result.error else finished)
         if result.summary:
-            self._report(result.summary)
+            self._tell(result.summary)
+        self._new_config = False
         return result
 
-    def _pause_after(self, result: Result) -> float:
+    def _tell(self, summary: dict[str, Any]) -> None:
+        """A pass that found nothing new, as one after our own writes does, goes unreported."""
+        standing = {name: value for name, value in summary.items() if name not in ("finished", "embedded", "written")}
+        if self._new_config or summary["embedded"] or summary["written"] or standing != self._standing:
+            self._report(summary)
+        self._standing = standing
+
+    def _pause_after(self, result: Result, scanned: bool) -> float:
         summary = result.summary or {}
         if summary.get("still_copying"):
-            return TICK_SECONDS
-        if not (summary.get("embedded") or summary.get("written")) and not (summary and result.fingerprint):
+            return QUIET_SECONDS
+        if scanned and not (summary.get("embedded") or summary.get("written")):
             self._idle_seconds = result.seconds  # what the next timed scan will cost
         pause = max(SHORTEST_PAUSE_SECONDS, PAUSE_PER_SECOND_OF_WORK * self._idle_seconds)
         self._faults = self._faults + 1 if result.error or summary.get("failed") or summary.get("host_error") else 0
@@ -143,7 +150,7 @@ class Daemon:
         # Editors truncate or remove the file as they save, and a blank config means `keep: auto`.
         if stamp is None or stamp == self._config_stamp or not stamp.size:
             return False
-        if self.stopping.wait(TICK_SECONDS) or stamp_of(self._source.file) != stamp:
+        if self.stopping.wait(QUIET_SECONDS) or stamp_of(self._source.file) != stamp:
             return False
         self._config_stamp = stamp
         try:
@@ -168,17 +175,3 @@ class Daemon:
             temporary = health_file(self._state).with_suffix(".tmp")
             temporary.write_text(json.dumps(self._health))
             temporary.replace(health_file(self._state))
-
-
-def _database(settings: Settings) -> Path | None:
-    try:
-        setup = find_setup(settings.host, settings.roots)
-    except RicsError:  # the pass reports it
-        return None
-    return setup.database if setup else None
-
-
-def _stamps(database: Path | None) -> list[tuple[int, int]]:
-    """Size and mtime of the database and its log. Reading can change their ctime."""
-    stamps = [stamp_of(f"{database}{ending}") for ending in ("", "-wal") if database]
-    return [stamp[:2] for stamp in stamps if stamp and stamp.size]

@@ -7,29 +7,36 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Sequence
 from typing import Any
 
 from rics_plugin.config import Settings
 from rics_plugin.errors import cause
-from rics_plugin.store.records import Verdict
+from rics_plugin.store.ledger import Ledger, unpack
 
 log = logging.getLogger(__name__)
 
 
-def describe_changes(before: Sequence[Verdict], now: Sequence[Verdict]) -> list[dict[str, Any]]:
+def _describe_changes(before: Ledger, now: Ledger) -> list[dict[str, Any]]:
     """The shots that are new, flipped or gone."""
-    old, new = ({verdict.path: verdict for verdict in verdicts if not verdict.gone} for verdicts in (before, now))
+    old, new = ({path: row for row, path in enumerate(ledger.paths)} for ledger in (before, now))
     changes = []
     for path in sorted(old.keys() | new.keys()):
-        was, decision = (verdicts[path].decision if path in verdicts else None for verdicts in (old, new))
-        if was != decision:
-            files = [file for file, _ in (new.get(path) or old[path]).files]
-            changes.append({"path": path, "files": files, "decision": decision, "was": was})
+        if path not in old or path not in new or before.kept[old[path]] != now.kept[new[path]]:
+            was, entry = (own.entry(rows[path]) if path in rows else None for own, rows in ((before, old), (now, new)))
+            files = [file for own in [entry or was] if own for file, _ in unpack(own.files)]
+            changes.append(
+                {"path": path, "files": files, "decision": entry and entry.decision, "was": was and was.decision}
+            )
     return changes
 
 
-def run_hooks(settings: Settings, report: dict[str, Any]) -> None:
+def run_hooks(settings: Settings, summary: dict[str, Any], before: Ledger, now: Ledger, only_on_change: bool) -> None:
+    changes = _describe_changes(before.present, now.present)
+    if changes or not only_on_change:
+        _run_commands(settings, summary | {"changes": changes, "kept": now[now.kept & ~now.gone].paths})
+
+
+def _run_commands(settings: Settings, report: dict[str, Any]) -> None:
     """A failing command is logged and stops nothing."""
     environment = {name: value for name, value in os.environ.items() if name != settings.host.token_env}
     for command in settings.hooks.after_pass:

@@ -8,13 +8,12 @@ import signal
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from rics_plugin import DAEMON_LOG_FORMAT
 from rics_plugin.config import Settings
 from rics_plugin.errors import RicsError, UsageError, cause
-from rics_plugin.library.scan import Stamp
 from rics_plugin.steps.options import Options
 
 _GRACE_SECONDS = 10
@@ -22,21 +21,17 @@ _GRACE_SECONDS = 10
 
 @dataclass
 class Result:
-    """With neither summary nor error, the fingerprint still held and no pass was needed."""
-
     summary: dict[str, Any] | None = None
     error: str | None = None
     wrong_config: bool = False
-    own_writes: dict[str, Stamp] = field(default_factory=dict)
-    fingerprint: str | None = None
     seconds: float = 0  # of processor time
 
 
 class PassProcess:
-    def __init__(self, settings: Settings, options: Options, fingerprint: str | None) -> None:
+    def __init__(self, settings: Settings, options: Options) -> None:
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryFile() as task:
-            pickle.dump((settings, options, fingerprint), task)
+            pickle.dump((settings, options), task)
             task.seek(0)
             command = [sys.executable, "-P", "-m", __name__]
             self._process = subprocess.Popen(command, stdin=task, stdout=self._output, start_new_session=True)
@@ -60,34 +55,15 @@ class PassProcess:
         self._output.close()
 
 
-def _is_unchanged(settings: Settings, expected: str) -> bool:
-    from rics_plugin.library.fingerprint import fingerprint
-    from rics_plugin.library.patterns import Patterns
-    from rics_plugin.library.scan import scan_library, scan_yaml
-
-    favourites = {}
-    if settings.host.url:
-        from rics_plugin.hosts.server import connected
-
-        with connected(settings) as server:
-            favourites = server.photos(favourites=True)
-    scan = scan_library(settings.roots, Patterns(settings.exclude, settings.roots))
-    return fingerprint(scan, scan_yaml(settings.sidecar.yaml_folder), favourites) == expected
-
-
-def _run(settings: Settings, options: Options, fingerprint: str | None) -> Result:
-    with contextlib.suppress(RicsError):  # the pass reports it
-        if fingerprint and _is_unchanged(settings, fingerprint):
-            return Result(fingerprint=fingerprint)
+def _run(settings: Settings, options: Options) -> Result:
     from rics_plugin.pipeline import run_pass
 
     try:
-        summary, own_writes, fingerprint = run_pass(settings, options)
+        return Result(run_pass(settings, options))
     except RicsError as error:
         return Result(error=str(error), wrong_config=isinstance(error, UsageError))
     except OSError as error:
         return Result(error=f"{error.filename or 'rics'}: {cause(error)}")
-    return Result(summary, own_writes=own_writes, fingerprint=fingerprint)
 
 
 def main() -> None:

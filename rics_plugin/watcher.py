@@ -1,10 +1,10 @@
-"""Collects file system events as hints that a pass is due. The scan is the truth."""
+"""Collects file system events as hints of where a pass should look. The timed scan is the truth."""
 
 import logging
 import os
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from watchdog import events
@@ -13,20 +13,11 @@ from watchdog.observers.api import BaseObserver
 
 from rics_plugin.errors import cause
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import (
-    PHOTO_SUFFIXES,
-    SIDECAR_SUFFIX,
-    VIDEO_SUFFIXES,
-    YAML_SUFFIX,
-    Stamp,
-    is_clutter,
-    split_suffix,
-    stamp_of,
-)
+from rics_plugin.library.scan import SUFFIXES, YAML_SUFFIX, is_clutter, split_suffix
 
 log = logging.getLogger(__name__)
 
-_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES | {SIDECAR_SUFFIX}
+MOST_HINTS = 5000  # beyond them a full scan is hardly slower
 # Opening and closing are left out, since merely reading a photo raises them.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -47,7 +38,7 @@ class Watcher(events.FileSystemEventHandler):
         self._exclude = exclude
         self._observer: BaseObserver | None = None
         self._lock = threading.Lock()
-        self._paths: set[str] = set()
+        self._paths: set[str] | None = set()
         self.last_event = 0.0
 
     def start(self) -> bool:
@@ -75,28 +66,37 @@ class Watcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
             if self._matters(path, event.is_directory):
-                self._note(path)
+                # Neither a folder that has left nor a YAML file says which photos it concerns.
+                is_vague = event.is_directory and not isinstance(event, events.DirCreatedEvent)
+                self._note(None if is_vague or path.startswith(tuple(self._yaml)) else path)
 
     def on_events_lost(self, event: events.FileSystemEvent) -> None:
-        self._note("")
+        self._note(None)
 
     def _matters(self, path: str, is_folder: bool) -> bool:
         if path.startswith(tuple(self._yaml)):
             return not is_folder and path.endswith(YAML_SUFFIX)
         inside = next((path[len(prefix) :] for prefix in self._prefixes if path.startswith(prefix)), "")
         return (
-            (is_folder or split_suffix(path)[1] in _SUFFIXES)
+            (is_folder or split_suffix(path)[1] in SUFFIXES)
             and not any(map(is_clutter, inside.split(os.sep)))
             and not self._exclude.matches(path, is_folder)
         )
 
-    def _note(self, path: str) -> None:
+    def _note(self, path: str | None) -> None:
         with self._lock:
-            self._paths.add(path)
+            if path is None or self._paths is None or len(self._paths) >= MOST_HINTS:
+                self._paths = None
+            else:
+                self._paths.add(path)
             self.last_event = time.monotonic()
 
-    def take_changes(self, own_writes: Mapping[str, Stamp]) -> bool:
-        """Whether anyone but us has changed something since the last call."""
+    @property
+    def has_hints(self) -> bool:
+        return self._paths is None or bool(self._paths)
+
+    def take_hints(self) -> frozenset[str] | None:
+        """What has changed since the last call, or None if only a full scan can tell."""
         with self._lock:
             paths, self._paths = self._paths, set()
-        return any(path not in own_writes or stamp_of(path) != own_writes[path] for path in paths)
+        return None if paths is None else frozenset(paths)

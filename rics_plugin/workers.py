@@ -33,10 +33,13 @@ def core_count() -> int:
 
 
 def in_workers(
-    work: Callable[[str], T], tasks: Iterable[str], count: int, time_limit: float = TIME_LIMIT_SECONDS
+    work: Callable[[str], T], tasks: Iterable[str], count: int = 0, time_limit: float = TIME_LIMIT_SECONDS
 ) -> Iterator[tuple[str, T | Lost]]:
-    """Yields each task with its result as it is ready. An exception in `work` ends the whole job."""
-    waiting = deque(tasks)
+    """Yields each task with its result as it is ready. An exception in `work` ends the whole job.
+
+    A `count` of 0 is one worker per core.
+    """
+    waiting, count = deque(tasks), count or core_count()
     workers: list[_Worker] = []
     try:
         while waiting or any(worker.tasks for worker in workers):

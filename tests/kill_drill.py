@@ -18,7 +18,7 @@ from rics_plugin.steps.options import Options
 
 PACKAGE = os.path.dirname(rics_plugin.__file__)
 # The lines of these are where something is half done.
-CRITICAL = ("store/", "sidecars/files", "steps/write", "steps/index", "steps/revise", "pipeline")
+CRITICAL = ("store/", "sidecars/files", "steps/write", "steps/index", "steps/changes", "steps/revise", "pipeline")
 
 
 def run_until_killed(settings, moment):

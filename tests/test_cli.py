@@ -76,7 +76,7 @@ def test_a_library_whose_disk_is_gone_exits_with_1(library):
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [("status", "numpy PIL torch"), ("list --keep", "numpy PIL torch"), ("run", "torch onnxruntime scipy")],
+    [("status", "numpy PIL torch"), ("list --keep", "scipy PIL torch"), ("run", "torch onnxruntime scipy")],
 )
 def test_commands_import_only_what_they_need(library, command, unwanted):
     library.fill(1)

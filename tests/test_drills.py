@@ -17,8 +17,10 @@ import pytest
 
 from rics_plugin import workers
 from rics_plugin.sidecars import files
+from rics_plugin.review.outcome import describe
 from rics_plugin.steps import embed
 from rics_plugin.steps.reader import Reader
+from rics_plugin.store.ledger import load_ledger
 from rics_plugin.store.state import reading
 from tests.support import array, picture, xmp
 
@@ -181,12 +183,12 @@ def test_a_year_of_adding_moving_away_and_editing_the_config(library):
         assert summary["keep"] == len(library.tagged("keep")) and abs(summary["keep"] - base * percent / 100) < 1
         with reading(library.state) as catalogue:
             catalogue.use_roots([str(library.root)])
-            verdicts = catalogue.verdicts()
-        now = {verdict.path: verdict for verdict in verdicts if verdict.decision == "archive"}
+            ledger = load_ledger(catalogue)
+        now = {shot["path"]: shot["stand_in"] for shot in describe(ledger[~ledger.kept], ledger)}
         for path, stand_in in relied_on.items() if not shrinks else ():
             assert library.tag(stand_in) == "keep", (month, path)
-        assert all(library.tag(verdict.stand_in) == "keep" for verdict in now.values())
+        assert all(library.tag(stand_in) == "keep" for stand_in in now.values())
         if month % 2:
             library.move_archive_away()
-        relied_on = {path: verdict.stand_in for path, verdict in now.items() if not os.path.exists(path)}
+        relied_on = {path: stand_in for path, stand_in in now.items() if not os.path.exists(path)}
     assert len(relied_on) > 80

@@ -8,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rics_plugin.sampling import neighbours, paper
+from rics_plugin.sampling.arrays import widen
 from rics_plugin.sampling.coverage import Coverage
 from rics_plugin.sampling.events import find_events
 from rics_plugin.sampling.paper import Lottery
 from rics_plugin.sampling.popularity import popularity
 from rics_plugin.sampling.repeats import Repeats
 from rics_plugin.sampling.selection import Collection, Memory, choose, stand_ins
+from rics_plugin.sampling.space import Space
 
 seeds = st.integers(0, 2**32)
 samplers = st.sampled_from(["default", "default", "paper", "random"])
@@ -36,8 +38,7 @@ def library(seed, count=150, sampler="default"):
     points = scenes(random, count)[leader]
     lottery = {"paper": Lottery.of_paper(points, random.uniform(0.5, 2, 24), 0.5), "random": Lottery.uniform(points)}
     return Collection(
-        points,
-        points,
+        Space(points, points),
         random.uniform(1, 4, count).astype(np.float32),
         random.random((count, 3)) ** 9,
         np.ones(count),
@@ -51,12 +52,13 @@ def library(seed, count=150, sampler="default"):
 
 def first(shots, count):
     arrays = {name: value[:count] for name, value in vars(shots).items() if isinstance(value, np.ndarray)}
-    lottery = shots.lottery and replace(shots.lottery, vectors=arrays["vectors"], lift=shots.lottery.lift[:count])
-    return Collection(**arrays, repeats=Repeats(*(array[:count] for array in shots.repeats)), lottery=lottery)
+    points, repeats = shots.space.points[:count], Repeats(*(array[:count] for array in shots.repeats))
+    lottery = shots.lottery and replace(shots.lottery, vectors=points, lift=shots.lottery.lift[:count])
+    return Collection(Space(points, points), **arrays, repeats=repeats, lottery=lottery)
 
 
 def pick(shots, budget, kept=None, cost=None, slack=0):
-    count = len(shots.points)
+    count = len(shots.space)
     memory = Memory.blank(count)
     if kept is not None:
         padded = np.pad(kept, (0, count - len(kept)))
@@ -113,7 +115,8 @@ def test_moving_the_archived_away_changes_nothing(seed, budget, sampler):
 def test_a_new_trip_wins_places_in_a_full_budget():
     random = np.random.default_rng(0)
     shots = library(0, 300)
-    shots = replace(shots, points=np.concatenate([scenes(random, 200), scenes(random, 100)]))
+    points = np.concatenate([scenes(random, 200), scenes(random, 100)])
+    shots = replace(shots, space=Space(points, points))
     assert pick(shots, 60, pick(first(shots, 200), 60))[200:].sum() >= 12
 
 
@@ -126,17 +129,37 @@ def test_pins_that_fill_the_budget_leave_only_repeats_to_archive():
 def test_lazy_greedy_is_greedy(seed):
     shots = library(seed, 60)
     coverage, left = Coverage(shots.graph, np.zeros(60, bool)), set(range(60))
-    for shot in coverage.best_first(range(60), np.ones(60)):
+    for shot in coverage.best_first(np.arange(60), np.ones(60), np.arange(60)):
         assert coverage.gain(shot) == max(map(coverage.gain, left))
         coverage.keep(shot)
         left.remove(shot)
+    assert not left
+
+
+@given(seeds, st.integers(0, 30), st.integers(0, 30))
+def test_lists_that_are_kept_up_equal_those_made_afresh(seed, leaving, arriving):
+    random = np.random.default_rng(seed)
+    points, members = scenes(random, 200), random.random(200) < 0.9
+    old, new = np.arange(200 - arriving), random.permutation(np.arange(leaving, 200))
+    known = neighbours.find_neighbours(points[old], points[old], (members ^ (random.random(200) < 0.02))[old], 9, 1)
+    known = known.renumbered(np.where(new < len(old), new, -1))
+    kept_up, fresh = (
+        neighbours.find_neighbours(points[new], points[new], members[new], 9, 1, k) for k in (known, None)
+    )
+    assert np.array_equal(kept_up.found[members[new]], fresh.found[members[new]])
+    assert np.allclose(kept_up.cosines[members[new]], fresh.cosines[members[new]], atol=1e-5)
+
+
+def test_widening_is_exact():
+    values = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    assert np.array_equal(widen(values)[np.isfinite(values)], values[np.isfinite(values)])
 
 
 def test_the_approximate_search_finds_close_neighbours(monkeypatch):
     points = scenes(np.random.default_rng(0), 5000, 64)
     exact = neighbours.nearest(points, points, 3)[1]
     monkeypatch.setattr(neighbours, "_EXACT_UP_TO_PAIRS", 0)
-    assert neighbours.nearest(points, points, 3)[1].sum() > 0.99 * exact.sum()
+    assert neighbours.nearest(points, points, 3, effort=6)[1].sum() > 0.99 * exact.sum()
 
 
 @given(seeds, st.lists(st.integers(25, 130), min_size=1, max_size=3), samplers)
@@ -158,7 +181,7 @@ def test_draws_have_the_chances_that_the_docs_give(monkeypatch):
     for seed in range(2000):
         monkeypatch.setattr(paper, "_SEED", seed)
         draws = paper.Draws(lottery, np.zeros(4, bool))
-        order = draws.best_first([0, 1, 2, 3], np.array([1e9, 1, 1, 1]))
+        order = draws.best_first(np.arange(4), np.array([1e9, 1, 1, 1]), np.arange(4))
         draws.keep(next(order))
         counts[next(order)] += 1
     chances = lottery.lift * (1 - vectors[:, 0]) ** 2

@@ -11,7 +11,6 @@ from rics_plugin import daemon
 from rics_plugin.config import ConfigSource
 from rics_plugin.errors import RicsError
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import stamp_of
 from rics_plugin.watcher import Watcher
 from tests.servers import TOKEN, PhotoPrism
 from tests.support import picture, wait_until, watching, xmp
@@ -106,7 +105,7 @@ def test_timed_scans_alone_are_enough_when_the_watch_limit_is_reached(library, m
         wait_until(lambda: passes[-1]["photos"])
         count, scans = len(passes), set()
         wait_until(lambda: scans.add(library.json("status")["daemon"]["last_scan"]) or len(scans) > 2)
-        assert len(passes) == count, "a timed scan that finds nothing runs no pass"
+        assert len(passes) == count, "a timed scan that finds nothing is not reported"
     finally:
         running.stopping.set()
         thread.join()
@@ -118,21 +117,18 @@ def test_timed_scans_alone_are_enough_when_the_watch_limit_is_reached(library, m
     [
         ("a.JPG", True),
         ("b.xmp", True),
-        ("ours.xmp", False),
         (".rics-1.tmp", False),
         ("@eaDir/a.jpg", False),
         ("x/a.jpg", False),
     ],
 )
 def test_which_events_matter(tmp_path, name, matters):
-    ours = tmp_path / "ours.xmp"
-    ours.touch()
     watcher = Watcher([str(tmp_path)], Patterns(["x"], [str(tmp_path)]))
     watcher.dispatch(events.FileModifiedEvent(str(tmp_path / name)))
-    assert watcher.take_changes({str(ours): stamp_of(ours)}) == matters
+    assert watcher.take_hints() == ({str(tmp_path / name)} if matters else set())
 
 
 def test_lost_events_ask_for_a_scan(tmp_path):
     watcher = Watcher([str(tmp_path)], Patterns([], []))
     watcher.dispatch(events.EventsLostEvent(str(tmp_path)))
-    assert watcher.take_changes({})
+    assert watcher.has_hints and watcher.take_hints() is None

@@ -1,12 +1,15 @@
 """Words a pass's summary for people."""
 
 import json
+import logging
+import os
 import re
 import sys
 from typing import Any
 
 from rics_plugin.budget import format_size
 
+log = logging.getLogger(__name__)
 _HEADINGS = {
     "unreadable": "Unreadable, and left untagged",
     "unlisted": "Could not be looked into",
@@ -25,6 +28,20 @@ def printable(text: str) -> str:
 
 def show(lines: list[str]) -> None:
     print("\n".join(map(printable, lines)))
+
+
+def show_paths(paths: list[str], null: bool) -> int:
+    """Returns the exit status."""
+    if sys.stdout.isatty() and not null:
+        show(paths)
+        return 0
+    # Split at its line break, such a name could point a script at another file.
+    ambiguous = [] if null else [path for path in paths if "\n" in path]
+    end = "\0" if null else "\n"
+    sys.stdout.buffer.write(os.fsencode("".join(path + end for path in paths if null or "\n" not in path)))
+    for path in ambiguous:
+        log.error("rics: %s: left out because its name has a line break; use -0", printable(path))
+    return int(bool(ambiguous))
 
 
 def show_json(value: Any) -> None:

@@ -21,7 +21,7 @@ def main(arguments: Namespace) -> int:
         arguments.retry_unreadable,
         arguments.resync,
     )
-    summary = run_pass(settings, options).summary
+    summary = run_pass(settings, options)
     remarks = output.problem_lines(summary, PROBLEMS_SHOWN) + output.offer_lines(summary)
     if arguments.json:
         output.show_json(summary)

@@ -2,8 +2,9 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -13,7 +14,8 @@ import xxhash
 
 from rics_plugin.errors import RicsError
 from rics_plugin.features.model import Model
-from rics_plugin.sampling.arrays import Floats, in_blocks, sigmoid, unit
+from rics_plugin.sampling.arrays import Floats, Vectors, per_row, remembered, sigmoid, unit
+from rics_plugin.taste.names import CLUTTER
 
 SHIPPED = Path(__file__).parent / "heads"
 # A phrase matches from this cosine on. Phrases that captions use often reach higher, so they must.
@@ -60,41 +62,55 @@ class Head:
     def save(self, file: Path) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         temporary = file.with_name(f".{file.name}.tmp")
-        numbers = {name: value.astype(np.float16) for name, value in vars(self).items() if name != "names"}
+        numbers = {field.name: getattr(self, field.name).astype(np.float16) for field in dataclasses.fields(self)[1:]}
         with temporary.open("wb") as stream:
             np.savez(stream, names=self.names, **numbers)
         os.replace(temporary, file)
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return xxhash.xxh3_64_hexdigest(self.linear.tobytes() + self.to_text.tobytes())
 
-    def _apply(self, function: Callable[[Floats], Floats], vectors: Floats) -> Floats:
-        return np.concatenate([function(vectors[block] - self.centre) for block in in_blocks(len(vectors))])
+    def _scores(self, vectors: Vectors, columns: Sequence[int]) -> Floats:
+        """The columns are each name's logit, and last the vector's length in the text model's space."""
 
-    def probabilities(self, vectors: Floats, names: Sequence[str]) -> Floats:
+        def scores(block: Floats) -> Floats:
+            block = block - self.centre
+            logits = block @ self.linear.T + self.biases
+            if self.on_hidden.any():
+                logits += (block @ self.hidden[:, :-1].T + self.hidden[:, -1]).clip(0) @ self.on_hidden.T
+            lengths = np.linalg.norm(block @ self.to_text, axis=1) if self.to_text.size else np.ones(len(block))
+            return np.column_stack([logits, lengths]).astype(np.float32)
+
+        found = remembered(vectors, f"head-{self.digest}", scores)
+        return found.stored.take(columns, axis=1).take(found.rows, axis=0)
+
+    def probabilities(self, vectors: Vectors, names: Sequence[str]) -> Floats:
         """One column per name."""
-        rows = [self.names.index(name) for name in names]
-        linear, on_hidden = self.linear[rows].T, self.on_hidden[rows].T
+        return sigmoid(self._scores(vectors, [self.names.index(name) for name in names]))
 
-        def logits(block: Floats) -> Floats:
-            result = block @ linear
-            if on_hidden.any():
-                result += (block @ self.hidden[:, :-1].T + self.hidden[:, -1]).clip(0) @ on_hidden
-            return result
+    def subjects(self, vectors: Vectors) -> Floats:
+        """The chance that each photo shows each thing that is no clutter, in the quicker float32."""
+        logits = self._scores(vectors, [column for column, name in enumerate(self.names) if name not in CLUTTER])
+        return np.asarray(1 / (1 + np.exp(-logits.clip(-60))))
 
-        return sigmoid(self._apply(logits, vectors) + self.biases[rows])
-
-    def phrase_probabilities(self, vectors: Floats, phrases: Floats) -> Floats:
+    def phrase_cosines(self, vectors: Vectors, phrases: Floats) -> Floats:
         """One column per row of `phrases`, which the text model made."""
-        queries = unit(phrases - self.words.mean(axis=0))
+        directions = self.to_text @ self._queries(phrases).T
+        products = per_row(vectors, lambda block: block @ directions) - self.centre @ directions
+        return np.asarray(products / self._scores(vectors, [-1]).clip(1e-9))
+
+    def _queries(self, phrases: Floats) -> Floats:
+        return unit(phrases - self.words.mean(axis=0))
+
+    def phrase_probabilities(self, vectors: Vectors, phrases: Floats) -> Floats:
+        queries, cosines = self._queries(phrases), self.phrase_cosines(vectors, phrases)
         spread = np.sqrt(np.einsum("ij,jk,ik->i", queries, self.text_covariance, queries))
-        cosines = self._apply(lambda block: unit(block @ self.to_text) @ queries.T, vectors)
         margins = cosines - (_PHRASE_BAR + _BAR_PER_SPREAD * spread).clip(max=_HIGHEST_BAR)
         present = [self._is_present(vectors, *columns) for columns in zip(cosines.T, margins.T, strict=True)]
         return sigmoid(margins / _PHRASE_SOFTNESS) * np.where(present, 1, _ABSENT)
 
-    def _is_present(self, vectors: Floats, cosines: Floats, margins: Floats) -> bool:
+    def _is_present(self, vectors: Vectors, cosines: Floats, margins: Floats) -> bool:
         """In a library without camels the closest photos show elephants, and that word fits them far better."""
         best = np.argsort(-margins)[: min(_WITNESSES, (margins > 0).sum())]
         if not len(best):

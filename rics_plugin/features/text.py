@@ -25,8 +25,8 @@ def encode(texts: Sequence[str]) -> Floats:
     """In workers, so that the daemon never holds the model."""
     log.info("Reading %d phrases with %s, a download of 23 MB at first use.", len(set(texts)), REPOSITORY)
     workers = min(core_count(), 1 + len(texts) // _TEXTS_PER_WORKER)
-    found = {}
-    for text, vector in track(in_workers(_Encoder(), set(texts), workers, _DOWNLOAD_SECONDS), "Text", len(set(texts))):
+    found, encoded = {}, in_workers(_Encoder(), set(texts), workers, _DOWNLOAD_SECONDS)
+    for text, vector in track(encoded, "Reading phrases", len(set(texts)), "phrases"):
         if isinstance(vector, Lost):
             raise RicsError(f"text model {REPOSITORY}: stopped without an answer for {text!r}")
         found[text] = vector

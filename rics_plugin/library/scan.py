@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,7 @@ RAW_SUFFIXES = _suffixes(
 PHOTO_SUFFIXES = RAW_SUFFIXES | _suffixes("jpg jpeg jpe jfif mpo png heic heif hif avif webp tif tiff gif jxl")
 VIDEO_SUFFIXES = _suffixes("mov mp4 m4v avi mkv mts m2ts mpg mpeg 3gp webm wmv")
 SIDECAR_SUFFIX, YAML_SUFFIX = ".xmp", ".yml"
+SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES | {SIDECAR_SUFFIX}
 TEMPORARY_PREFIX, TEMPORARY_SUFFIX = ".rics-", ".tmp"
 _CLUTTER = frozenset({
     "@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin",
@@ -84,11 +85,19 @@ class Scan:
     photos: dict[str, Stamp] = field(default_factory=dict)
     videos: dict[str, Stamp] = field(default_factory=dict)
     sidecars: dict[str, Stamp] = field(default_factory=dict)
+    yaml: dict[str, Stamp] = field(default_factory=dict)  # of PhotoPrism's files, by their photo
+    links: dict[str, bool] = field(default_factory=dict)  # to photos, and whether each counts
     leftovers: list[str] = field(default_factory=list)  # our temporary files, after a kill
     unlisted: dict[str, str] = field(default_factory=dict)  # what could not be looked at, and why
 
+    @property
+    def kinds(self) -> tuple[dict[str, Stamp], ...]:
+        return self.photos, self.videos, self.sidecars, self.yaml
 
-def scan_library(roots: Sequence[str], exclude: Patterns) -> Scan:
+
+def scan_library(
+    roots: Sequence[str], exclude: Patterns, is_wanted: Callable[[str, os.DirEntry[str]], bool] | None = None
+) -> Scan:
     scan = Scan()
     kinds = dict.fromkeys(PHOTO_SUFFIXES, scan.photos) | dict.fromkeys(VIDEO_SUFFIXES, scan.videos)
     kinds[SIDECAR_SUFFIX] = scan.sidecars
@@ -98,7 +107,7 @@ def scan_library(roots: Sequence[str], exclude: Patterns) -> Scan:
         folder = folders.pop()
         try:
             with os.scandir(folder) as listing:
-                entries = list(listing)
+                entries = [entry for entry in listing if is_wanted(folder, entry)] if is_wanted else list(listing)
         except OSError as error:
             scan.unlisted[folder] = cause(error)
             continue
@@ -113,7 +122,7 @@ def scan_library(roots: Sequence[str], exclude: Patterns) -> Scan:
                         folders.append(entry.path)
                     continue
                 found = kinds.get(split_suffix(entry.name)[1])
-                if found is None or (found is not scan.sidecars and exclude.matches(entry.path)):
+                if found is None or (exclude and found is not scan.sidecars and exclude.matches(entry.path)):
                     continue
                 if stat.S_ISREG((status := entry.stat()).st_mode):
                     found[entry.path] = Stamp.of(status)
@@ -124,13 +133,14 @@ def scan_library(roots: Sequence[str], exclude: Patterns) -> Scan:
             except OSError as error:
                 scan.unlisted[entry.path] = cause(error)
     _count_linked_photos_once(scan.photos, links)
+    scan.links = {link: link in scan.photos for link in links}
     return scan
 
 
-def scan_yaml(folder: Path | None) -> dict[str, Stamp]:
+def yaml_files(folder: Path | None) -> Iterator[str]:
     """The files of PhotoPrism's sidecar folder."""
-    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names) if folder else ()
-    return {path: stamp for path in paths if path.endswith(YAML_SUFFIX) and (stamp := stamp_of(path))}
+    for parent, _, names in os.walk(folder) if folder else ():
+        yield from (os.path.join(parent, name) for name in names if name.endswith(YAML_SUFFIX))
 
 
 def _count_linked_photos_once(photos: dict[str, Stamp], links: list[str]) -> None:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from rics_plugin.sampling.arrays import Floats, Ints, Mask
+from rics_plugin.sampling.arrays import Floats, Ints, Mask, Vectors
 from rics_plugin.sampling.quality import Inspection
 from rics_plugin.sampling.sketches import Comparison
 
@@ -31,7 +31,7 @@ class Evidence(Protocol):
     def compare(self, one: int, other: int, closely: bool = False) -> Comparison | None:
         """A close comparison needs both to have been inspected."""
 
-    def inspect(self, groups: Sequence[Sequence[int]]) -> Mapping[int, Inspection]:
+    def inspect(self, groups: Sequence[Sequence[int]], documents: Mask) -> Mapping[int, Inspection]:
         """Leaves out those that cannot be read."""
 
 
@@ -39,7 +39,7 @@ class Evidence(Protocol):
 class Frames:
     """One row per shot. NaN is unknown."""
 
-    vectors: Floats
+    vectors: Vectors
     pixels: Ints
     origin: Ints  # higher is closer to the sensor
     taken: Floats

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rics_plugin.sampling.arrays import Floats, Mask, in_blocks
+from rics_plugin.sampling.arrays import Floats, Ints, Mask, Vectors, in_blocks, per_row
 from rics_plugin.sampling.quality import ACCIDENT
 
 _ENERGY_FLOOR = 0.05  # of the mean, so that a feature which hardly ever fires gets no huge weight
@@ -15,7 +15,7 @@ _PROPOSALS = 256
 _SEED = 2023
 
 
-def feature_energies(vectors: Floats, membership: Floats | Mask) -> Floats:
+def feature_energies(vectors: Vectors, membership: Floats | Mask) -> Floats:
     """For each column of `membership`, each feature's mean square among its photos over that among all."""
     weights = np.column_stack([membership, np.ones(len(vectors))]).astype(np.float32)
     sums = sum(weights[block].T @ np.square(vectors[block], dtype=np.float32) for block in in_blocks(len(vectors)))
@@ -30,16 +30,16 @@ def feature_weights(energies: Floats, scores: Floats) -> Floats:
     return np.asarray(np.sqrt(squares.clip(_LOWEST_WEIGHT)), np.float32)
 
 
-def paper_popularity(vectors: Floats, weights: Floats) -> Floats:
+def paper_popularity(vectors: Vectors, weights: Floats) -> Floats:
     """The squared length of Ub."""
-    return np.concatenate([np.square(vectors[block] * weights).sum(axis=1) for block in in_blocks(len(vectors))])
+    return per_row(vectors, lambda block: np.square(block * weights).sum(axis=1))
 
 
-def perceived_information(vectors: Floats, weights: Floats | None = None, popularity: Floats | None = None) -> float:
+def perceived_information(vectors: Vectors, weights: Floats | None = None, popularity: Floats | None = None) -> float:
     """Half of log2 det(I + U B B' U), in bits, for a noise variance of 1. `popularity` may stand in for U."""
     covariance = np.eye(vectors.shape[1])
-    for block in in_blocks(len(vectors)):
-        rows = vectors[block].astype(np.float32) * (1 if weights is None else weights)
+    for block in in_blocks(len(vectors), 4096):
+        rows = vectors[block] * np.asarray(1 if weights is None else weights, np.float32)
         if popularity is not None:
             rows *= np.sqrt(popularity[block, None])
         covariance += rows.T @ rows
@@ -50,16 +50,16 @@ def perceived_information(vectors: Floats, weights: Floats | None = None, popula
 class Lottery:
     """A photo's chance grows with `lift`, and with its distance from the keepers to the power of `variety`."""
 
-    vectors: Floats
+    vectors: Vectors
     lift: Floats
     variety: float
 
     @classmethod
-    def uniform(cls, vectors: Floats) -> "Lottery":
+    def uniform(cls, vectors: Vectors) -> "Lottery":
         return cls(vectors, np.ones(len(vectors)), 0)
 
     @classmethod
-    def of_paper(cls, vectors: Floats, weights: Floats, focus: float) -> "Lottery":
+    def of_paper(cls, vectors: Vectors, weights: Floats, focus: float) -> "Lottery":
         """Algorithm 2. Popularity is standardised, because its range differs a hundredfold between models."""
         logs = np.log(paper_popularity(vectors, weights))
         standard = (logs - logs.mean()) / logs.std() if np.ptp(weights) and logs.std() else np.zeros_like(logs)
@@ -90,9 +90,9 @@ class Draws:
             closest = np.maximum(closest, (vectors @ self._lottery.vectors[keepers[block]].T).max(axis=1))
         return np.asarray(self._lottery.variety * np.log((1 - closest).clip(1e-3)))
 
-    def best_first(self, candidates: Sequence[int], appeal: Floats) -> Iterator[int]:
+    def best_first(self, candidates: Ints, appeal: Floats, group: Ints) -> Iterator[int]:
         """Distances only shrink, so proposals can come from stale chances and be thinned to the true ones."""
-        vectors = self._lottery.vectors[candidates].astype(np.float32)
+        vectors, served = self._lottery.vectors[candidates], set[int]()
         # A reject or an accident must not win for being far from everything.
         power = np.where(appeal[candidates] <= ACCIDENT, 1 + self._lottery.variety, 1)
         base = np.log(self._lottery.lift[candidates]) + power * np.log(appeal[candidates])
@@ -102,8 +102,11 @@ class Draws:
             seen = len(self._kept)
             chances = np.exp(base + distance - (base + distance).max())
             for place in self._dice.choice(len(vectors), _PROPOSALS, p=chances / chances.sum()).tolist():
-                if np.isfinite(base[place]):
+                if np.isfinite(base[place]) and group[shot := int(candidates[place])] not in served:
                     now = self._log_distance(vectors[place : place + 1], self._kept[seen:])[0]
                     if self._dice.random() < np.exp(now - distance[place]):
                         base[place] = -np.inf
-                        yield candidates[place]
+                        yield shot
+                        served.update(group[self._kept[-1:]] if self._kept[-1:] == [shot] else ())
+            base[np.isin(group[candidates], list(served))] = -np.inf
+            served.clear()

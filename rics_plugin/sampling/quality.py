@@ -77,7 +77,7 @@ class Inspection(NamedTuple):
 
 
 def frame_scores(frames: Sequence[Inspection]) -> Floats:
-    """Higher is better, and 0.1 is about a tenth more detail. What the frames are of counts most."""
+    """A row for sharpness and one for exposure, where 0.1 is worth a tenth more detail. The subject counts most."""
     sharpness, brightness, clipped, attention = np.array(frames).transpose(1, 0, 2, 3)
     from_centre = np.square((np.indices((TILES, TILES)) + 0.5) / TILES - 0.5).sum(axis=0)
     weights = attention.mean(axis=0) * (np.exp(-from_centre / (2 * _CENTRE_WIDTH**2)) + 0.02)
@@ -89,7 +89,7 @@ def frame_scores(frames: Sequence[Inspection]) -> Floats:
     # Cubes let a small sharp subject outweigh a soft background.
     detail = np.log(mean(sharpness**3) + 1e-9) / 3
     too_dark = np.log(0.55 / (mean(brightness) + 0.01)).clip(0)
-    return np.asarray(detail - 0.6 * too_dark - 2 * mean(clipped))
+    return np.array([detail, -0.6 * too_dark - 2 * mean(clipped)])
 
 
 def is_focus_stack(frames: Sequence[Inspection]) -> bool:

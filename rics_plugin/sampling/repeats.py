@@ -1,13 +1,16 @@
 """Finds copies and bursts, and the best of each."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from rics_plugin.sampling import sets
 from rics_plugin.sampling.arrays import Floats, Ints, Mask
+from rics_plugin.sampling.edge import Edge
 from rics_plugin.sampling.frames import (
     BURST_GAP_SECONDS,
     COPY_COSINE,
@@ -16,10 +19,9 @@ from rics_plugin.sampling.frames import (
     VIEW_COSINE,
     Frames,
 )
-from rics_plugin.sampling.neighbours import cosines, nearest
+from rics_plugin.sampling.neighbours import Neighbours, cosines
 from rics_plugin.sampling.quality import Inspection, frame_scores
 
-_LINKS = 8
 _NEXT_IN_TIME = 3
 _WORTH_A_LOOK = 0.3  # whitened similarity
 _TRIES = 4  # leaders that a photo is compared with, which bounds the work on a time-lapse
@@ -32,11 +34,12 @@ Test = Callable[[int, int, float], bool]
 class Repeats(NamedTuple):
     leader: Ints  # each shot's best version or frame, often itself
     spared: Mask  # exports that the user prefers to their original: under auto both stay
-    whole: Ints  # numbers the bracket, panorama or focus stack that a shot belongs to; else -1
+    whole: Ints  # the first shot of the bracket, panorama or focus stack that a shot belongs to; else -1
+    edge: Ints  # what a repeat's leader has over it
 
     @classmethod
     def none(cls, length: int) -> "Repeats":
-        return cls(np.arange(length), np.zeros(length, bool), np.full(length, -1))
+        return cls(np.arange(length), np.zeros(length, bool), np.full(length, -1), np.zeros(length, np.int8))
 
 
 class Worth(NamedTuple):
@@ -56,6 +59,10 @@ class _Pairs(NamedTuple):
 
     def groups(self, linked: Test) -> list[Ints]:
         """Connected shots. A pair is tested only if it would join two groups."""
+        if not len(self.left):
+            return []
+        from scipy.cluster.hierarchy import DisjointSet  # slow to import
+
         joined = DisjointSet(np.union1d(self.left, self.right).tolist())
         for one, other, cosine in zip(*(column.tolist() for column in self), strict=True):
             if not joined.connected(one, other) and linked(one, other, cosine):
@@ -63,19 +70,30 @@ class _Pairs(NamedTuple):
         return [np.array(sorted(group)) for group in joined.subsets() if len(group) > 1]
 
 
-def find_repeats(frames: Frames, points: Floats, worth: Worth, available: Mask) -> Repeats:
-    repeats = Repeats.none(len(points))
-    pairs = _candidates(frames, points)
+def find_circles(frames: Frames, twins: Neighbours) -> Ints:
+    """Numbers the groups of shots such that what `find_repeats` says of a shot depends on its own group alone."""
+    left, right, _ = _look_alikes(frames, twins)
+    by_time = _by_time(frames, np.ones(len(frames.taken), bool))
+    close = np.flatnonzero(np.diff(frames.taken[by_time]) <= max(RETAKE_SECONDS, sets.LONGEST_GAP_SECONDS))
+    ends = np.concatenate([left, by_time[close]]), np.concatenate([right, by_time[close + 1]])
+    links = coo_array((np.ones(len(ends[0]), bool), ends), (len(frames.taken),) * 2)
+    return np.asarray(connected_components(links, directed=False)[1])
+
+
+def find_repeats(frames: Frames, twins: Neighbours, worth: Worth, available: Mask, wanted: Mask) -> Repeats:
+    """Looks only at the `wanted` shots, which are whole circles."""
+    repeats, rows = Repeats.none(len(wanted)), np.arange(len(wanted))
+    pairs = _candidates(frames, twins, wanted)
     opinion = worth.opinion.copy()
     for group in pairs.where(pairs.cosine >= COPY_COSINE).groups(frames.is_version):
-        best_first = group[np.lexsort((worth.file[group], opinion[group]))]
-        _elect(best_first, frames, available, frames.is_version, repeats)
+        order = {Edge.OPINION: opinion[group], Edge.FILE: worth.file[group]}
+        _elect(group, order, frames, available, frames.is_version, repeats)
     np.minimum.at(opinion, repeats.leader, worth.opinion)  # stars on an export speak for its original
 
-    wholes = list(sets.find_brackets(frames, _by_time(frames, repeats)))
+    wholes = list(sets.find_brackets(frames, _by_time(frames, wanted & (repeats.leader == rows))))
     brackets = _numbered(wholes)
     pairs = _Pairs(repeats.leader[pairs.left], repeats.leader[pairs.right], pairs.cosine)
-    free = ~np.isin(np.arange(len(points)), list(brackets))
+    free = ~np.isin(rows, list(brackets))
     pairs = pairs.where(free[pairs.left] & free[pairs.right] & (pairs.left != pairs.right))
     quick = pairs.where(frames.seconds_apart(pairs.left, pairs.right) <= BURST_GAP_SECONDS)
     burst = _numbered(quick.groups(frames.is_same_view))
@@ -87,24 +105,34 @@ def find_repeats(frames: Frames, points: Floats, worth: Worth, available: Mask) 
         return may_repeat(one, other, cosine) and frames.has_same_words(one, other)
 
     groups = pairs.groups(may_repeat)
-    inspections = frames.evidence.inspect([group.tolist() for group in groups])
+    inspections = frames.evidence.inspect([group.tolist() for group in groups], frames.document)
     for group in groups:
         if sets.is_stack(frames, group, inspections):
             wholes.append(group)
             continue
-        full_size = frames.pixels[group] >= _FULL_SIZE * frames.pixels[group].max()
-        keys = (worth.file[group], -_scores(group, inspections), ~full_size, -frames.origin[group], opinion[group])
-        _elect(group[np.lexsort(keys)], frames, available, does_repeat, repeats)
+        sharpness, exposure = _scores(group, inspections)
+        order = {
+            Edge.OPINION: opinion[group],
+            Edge.ORIGIN: -frames.origin[group],
+            Edge.SIZE: frames.pixels[group] < _FULL_SIZE * frames.pixels[group].max(),
+            # Frames that are as good as the best tie with it, so that noise does not decide between copies.
+            Edge.SHARPNESS: -(sharpness + exposure).clip(max=(sharpness + exposure).max() - _AS_SHARP),
+            Edge.FILE: worth.file[group],
+        }
+        _elect(group, order, frames, available, does_repeat, repeats)
+        leaders = np.searchsorted(group, repeats.leader[group])
+        by_exposure = exposure[leaders] - exposure > sharpness[leaders] - sharpness
+        repeats.edge[group[by_exposure & (repeats.edge[group] == Edge.SHARPNESS)]] = Edge.EXPOSURE
     repeats.leader[:] = repeats.leader[repeats.leader]
 
-    wholes += sets.find_panoramas(frames, _by_time(frames, repeats), brackets)
-    for number, shots in enumerate(wholes):  # a panorama takes in the brackets that it is made of
-        repeats.whole[shots] = number
+    wholes += sets.find_panoramas(frames, _by_time(frames, wanted & (repeats.leader == rows)), brackets)
+    for shots in wholes:  # a panorama takes in the brackets that it is made of
+        repeats.whole[shots] = shots[0]
     return repeats
 
 
-def _by_time(frames: Frames, repeats: Repeats) -> Ints:
-    dated = np.flatnonzero(~np.isnan(frames.taken) & (repeats.leader == np.arange(len(repeats.leader))))
+def _by_time(frames: Frames, wanted: Mask) -> Ints:
+    dated = np.flatnonzero(~np.isnan(frames.taken) & wanted)
     return dated[np.argsort(frames.taken[dated], kind="stable")]
 
 
@@ -112,39 +140,51 @@ def _numbered(groups: Iterable[Ints]) -> dict[int, int]:
     return {shot: number for number, group in enumerate(groups) for shot in group.tolist()}
 
 
-def _candidates(frames: Frames, points: Floats) -> _Pairs:
-    """Pairs that look alike or follow each other, the closest first."""
-
-    def ends() -> Iterator[tuple[Ints, Ints]]:
-        found, similarities = nearest(points, points, _LINKS, effort=2)
-        left, column = np.nonzero(similarities > _WORTH_A_LOOK)
-        yield left, found[left, column]
-        by_time = _by_time(frames, Repeats.none(len(points)))
-        for step in range(1, _NEXT_IN_TIME + 1):
-            yield by_time[:-step], by_time[step:]
-
-    left, right = np.sort(np.concatenate([np.stack(pair) for pair in ends()], axis=1), axis=0)
-    wanted = (left != right) & ~frames.unrelated(left, right)
-    left, right = np.divmod(np.unique(left[wanted] * len(points) + right[wanted]), len(points))
-    cosine = cosines(frames.vectors, left, right)
+def _plausible(frames: Frames, pairs: _Pairs) -> _Pairs:
+    left, right, cosine = pairs = pairs.where(pairs.cosine >= VIEW_COSINE)
     soft = np.minimum(frames.clarity[left], frames.clarity[right]) < SOFT_CLARITY
-    lowest = np.where(soft | (frames.seconds_apart(left, right) <= RETAKE_SECONDS), VIEW_COSINE, COPY_COSINE)
-    order = np.argsort(-cosine, kind="stable")
-    return _Pairs(left[order], right[order], cosine[order]).where((cosine >= lowest)[order])
+    is_close = soft | (frames.seconds_apart(left, right) <= RETAKE_SECONDS) | (cosine >= COPY_COSINE)
+    return pairs.where(is_close & (left != right) & ~frames.unrelated(left, right))
+
+
+def _look_alikes(frames: Frames, twins: Neighbours) -> _Pairs:
+    left, column = np.nonzero((twins.similarities > _WORTH_A_LOOK) & (twins.cosines >= VIEW_COSINE))
+    return _plausible(frames, _Pairs(left, twins.found[left, column], twins.cosines[left, column]))
+
+
+def _candidates(frames: Frames, twins: Neighbours, wanted: Mask) -> _Pairs:
+    """Pairs that look alike or follow each other, the closest first."""
+    by_time, alike = _by_time(frames, wanted), _look_alikes(frames, twins)
+    found = [alike.where(wanted[alike.left])]
+    for step in range(1, _NEXT_IN_TIME + 1):
+        related = np.flatnonzero(~frames.unrelated(by_time[:-step], by_time[step:]))
+        left, right = by_time[related], by_time[related + step]
+        found.append(_plausible(frames, _Pairs(left, right, cosines(frames.vectors, left, right))))
+    one, other, cosine = map(np.concatenate, zip(*found, strict=True))
+    left, right = np.minimum(one, other), np.maximum(one, other)
+    once = np.unique(left * len(wanted) + right, return_index=True)[1]
+    order = once[np.argsort(-cosine[once], kind="stable")]
+    return _Pairs(left[order], right[order], cosine[order])
 
 
 def _scores(group: Ints, inspections: Mapping[int, Inspection]) -> Floats:
-    """Frames that are as good as the best tie with it, so that noise does not decide between copies."""
+    """Sharpness and exposure. A frame that could not be inspected loses."""
     seen = np.array([shot in inspections for shot in group.tolist()])
-    scores = np.full(len(group), -np.inf)
+    scores = np.full((2, len(group)), -1e9)
     if seen.any():
-        scores[seen] = frame_scores([inspections[shot] for shot in group[seen].tolist()])
-    return scores.clip(max=scores.max() - _AS_SHARP)
+        scores[:, seen] = frame_scores([inspections[shot] for shot in group[seen].tolist()])
+    return scores
 
 
-def _elect(best_first: Ints, frames: Frames, available: Mask, repeats_it: Test, repeats: Repeats) -> None:
-    """Every repeat resembles its leader directly, so a slow pan never chains into one group."""
-    vectors = frames.vectors[best_first].astype(np.float32)
+def _elect(
+    group: Ints, order: dict[Edge, NDArray[Any]], frames: Frames, available: Mask, repeats_it: Test, repeats: Repeats
+) -> None:
+    """`order` ranks the group, lowest best, by one thing after another.
+
+    Every repeat resembles its leader directly, so a slow pan never chains into one group.
+    """
+    best_first = group[np.lexsort(list(order.values())[::-1])]
+    vectors = frames.vectors[best_first]
     leaders, leader_vectors, count = np.empty_like(best_first), np.empty_like(vectors), 0
     for shot, vector in zip(best_first.tolist(), vectors, strict=True):
         closeness = leader_vectors[:count] @ vector
@@ -166,3 +206,7 @@ def _elect(best_first: Ints, frames: Frames, available: Mask, repeats_it: Test, 
         else:
             leaders[count], leader_vectors[count] = shot, vector
             count += 1
+    leader_places = np.searchsorted(group, repeats.leader[group])
+    for edge, ranks in reversed(order.items()):
+        repeats.edge[group[ranks[leader_places] < ranks]] = edge
+    repeats.edge[group[(leader_places != np.arange(len(group))) & repeats.spared[group]]] = Edge.ORIGIN

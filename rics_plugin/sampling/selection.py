@@ -10,10 +10,11 @@ from scipy.sparse import csc_array
 
 from rics_plugin.sampling.arrays import Floats, Ints, Mask
 from rics_plugin.sampling.coverage import Coverage, stand_in_graph
-from rics_plugin.sampling.neighbours import nearest
+from rics_plugin.sampling.neighbours import cosines
 from rics_plugin.sampling.paper import Draws, Lottery
 from rics_plugin.sampling.quality import ACCIDENT
 from rics_plugin.sampling.repeats import Repeats
+from rics_plugin.sampling.space import Space
 
 # A new photo must be this much better than a keeper to take its place.
 KEEPER_BONUS = 1.2
@@ -24,8 +25,7 @@ REJECTED = 1e-3
 class Collection:
     """One row per shot, including those that left the library while archived."""
 
-    vectors: Floats
-    points: Floats  # the same, whitened
+    space: Space
     popularity: Floats  # how much it matters that this shot has a stand-in
     subjects: Floats  # the chance that it shows each thing that the head knows; may have no columns
     favour: Floats  # the user's stars, as a factor; REJECTED for a reject, and little for an accident
@@ -40,11 +40,11 @@ class Collection:
 
     @cached_property
     def distinct(self) -> Mask:
-        return np.asarray(self.repeats.leader == np.arange(len(self.points)))
+        return np.asarray(self.repeats.leader == np.arange(len(self.space)))
 
     @cached_property
     def graph(self) -> csc_array:
-        return stand_in_graph(self.vectors, self.points, self.popularity, self.subjects, self.distinct)
+        return stand_in_graph(self.space.among(self.distinct), self.popularity, self.subjects)
 
     @cached_property
     def appeal(self) -> Floats:
@@ -102,7 +102,7 @@ def choose(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
 
 
 def _speakers(shots: Collection) -> Ints:
-    speaker = np.arange(len(shots.points))
+    speaker = np.arange(len(shots.space))
     members = np.flatnonzero(shots.choosable & (shots.repeats.whole >= 0))
     members = members[np.argsort(-shots.appeal[members], kind="stable")]
     _, first, number = np.unique(shots.repeats.whole[members], return_index=True, return_inverse=True)
@@ -115,9 +115,9 @@ def _revise(shots: Collection, cost: Ints, budget: int, held: Mask, due: Mask, m
     new = memory.new & shots.choosable & ~held
     heirs = due | _heirs(shots, held, memory)
     start = _extend(shots, cost, budget, shots.pinned, heirs, shots.appeal)
-    start = _extend(
-        shots, cost, _room_for_stand_ins(shots, cost, budget, start, memory), start, memory.relied_on, shots.appeal
-    )
+    if memory.relied_on.any():
+        share = _room_for_stand_ins(shots, cost, budget, start, memory)
+        start = _extend(shots, cost, share, start, memory.relied_on, shots.appeal)
     kept = start | held | heirs
     room = budget - cost[kept].sum()
     if room >= 0:
@@ -147,18 +147,18 @@ def ranking(shots: Collection, kept: Mask, pool: Mask, appeal: Floats, cost: Int
     """The shots of `pool` that fit into `room`, in the order they are worth keeping: first one for each event."""
     chooser = shots.chooser(kept)
     left = pool & ~kept
-    events = {-1, *shots.event[kept].tolist()}
-    cheapest = cost[left].min(initial=room + 1)
+    events, cost_of = [-1, *np.unique(shots.event[kept])], cost.tolist()
+    cheapest = int(cost[left].min(initial=room + 1))
     for events_only in (True, False):
-        wanted = left & ~np.isin(shots.event, list(events)) & (shots.favour > ACCIDENT) if events_only else left
-        for shot in chooser.best_first(np.flatnonzero(wanted).tolist(), appeal):
+        wanted = left & ~np.isin(shots.event, events) & (shots.favour > ACCIDENT) if events_only else left
+        alternatives = shots.event if events_only else np.arange(len(left))
+        for shot in chooser.best_first(np.flatnonzero(wanted), appeal, alternatives):
             if room < cheapest:
                 return
-            if cost[shot] <= room and not (events_only and shots.event[shot] in events):
+            if cost_of[shot] <= room:
                 chooser.keep(shot)
-                events.add(shots.event[shot])
                 left[shot] = False
-                room -= int(cost[shot])
+                room -= cost_of[shot]
                 yield shot
 
 
@@ -181,12 +181,9 @@ def _heirs(shots: Collection, held: Mask, memory: Memory) -> Mask:
     orphans = np.flatnonzero((memory.lost_keeper >= 0) & shots.choosable & ~held)
     if len(orphans):
         chooser = shots.chooser(shots.pinned | held)
-        replaced = set()
-        for shot in chooser.best_first(orphans.tolist(), shots.appeal):
-            if memory.lost_keeper[shot] not in replaced:
-                replaced.add(memory.lost_keeper[shot])
-                chooser.keep(shot)
-                heirs[shot] = True
+        for shot in chooser.best_first(orphans, shots.appeal, memory.lost_keeper):
+            chooser.keep(shot)
+            heirs[shot] = True
     return heirs
 
 
@@ -197,9 +194,9 @@ def _add_repeats(shots: Collection, cost: Ints, budget: int, memory: Memory) -> 
     repeats = shots.available & ~kept
     if memory.kept.any() and room - cost[repeats & memory.kept].sum() <= memory.slack:
         repeats &= memory.kept
-    likeness = np.einsum("ij,ij->i", shots.points, shots.points[shots.repeats.leader]).round(4)
-    order = np.lexsort((likeness, -shots.favour, ~shots.repeats.spared, ~memory.kept))
-    for shot in order[repeats[order]]:
+    rows = np.flatnonzero(repeats)
+    likeness = cosines(shots.space.points, rows, shots.repeats.leader[rows]).round(3)
+    for shot in rows[np.lexsort((likeness, -shots.favour[rows], ~shots.repeats.spared[rows], ~memory.kept[rows]))]:
         if cost[shot] <= room:
             kept[shot] = True
             room -= cost[shot]
@@ -207,16 +204,15 @@ def _add_repeats(shots: Collection, cost: Ints, budget: int, memory: Memory) -> 
 
 
 def stand_ins(shots: Collection, kept: Mask) -> Ints:
-    """Each shot's most similar keeper, which for a keeper is itself. -1 if nothing is kept."""
-    leader = shots.repeats.leader
-    result = np.where(kept, np.arange(len(kept)), np.where(kept[leader], leader, -1))
-    keepers, others = np.flatnonzero(kept), np.flatnonzero(result < 0)
-    if len(keepers) and len(others):
-        result[others] = keepers[nearest(shots.points[keepers], shots.points[others], 1)[0][:, 0]]
-    return result
+    """Each shot's most similar keeper, which for a keeper is itself. A repeat shares its leader's. -1 for none."""
+    result, others = np.arange(len(kept)), np.flatnonzero(shots.distinct & ~kept)
+    result[others] = shots.space.closest(others, kept, shots.distinct)
+    return np.where(kept, result, result[shots.repeats.leader])
 
 
 def information_retained(shots: Collection, stand_in: Ints) -> float:
     """The popularity-weighted mean similarity of the distinct shots to their stand-ins."""
-    similarity = np.einsum("ij,ij->i", shots.points, shots.points[stand_in]).clip(0, 1) * (stand_in >= 0)
+    similarity = (stand_in >= 0).astype(float)
+    rows = np.flatnonzero(shots.distinct & (stand_in != np.arange(len(stand_in))))
+    similarity[rows] *= cosines(shots.space.points, rows, stand_in[rows]).clip(0, 1)
     return float(np.average(similarity[shots.distinct], weights=shots.popularity[shots.distinct]))

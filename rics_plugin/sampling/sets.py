@@ -11,7 +11,7 @@ from rics_plugin.sampling.neighbours import cosines
 from rics_plugin.sampling.quality import Inspection, is_focus_stack
 
 _GAP_SECONDS = 15
-_LONG_EXPOSURE_SECONDS = 35
+LONGEST_GAP_SECONDS = 35  # between the long exposures of a bracket
 _RELATED_COSINE = 0.45
 _LEVELS_PER_STOP = np.log(2) / 2.2  # through the sRGB curve
 _MIN_SWEEP = 0.4  # frames
@@ -38,7 +38,7 @@ def find_brackets(frames: Frames, by_time: Ints) -> Iterator[Ints]:
         found = frames.evidence.compare(one, other)
         return bool(found and not found.overlaps and found.correlation >= (0.3 if declared else 0.5))
 
-    for run in _runs(frames, by_time, _LONG_EXPOSURE_SECONDS, steps):
+    for run in _runs(frames, by_time, LONGEST_GAP_SECONDS, steps):
         bias = np.nan_to_num(frames.exposure_bias[run])
         if np.ptp(bias) > BIAS_STEP:
             for part in _without_a_step_twice(run, bias.round(1).tolist()):

@@ -68,6 +68,11 @@ def read_sidecar(path: str) -> tuple[Packet | None, Stamp | None]:
     return (Packet(data) if data.strip(b"\0 \t\r\n") else None), stamp
 
 
+def read_summary(path: str) -> SidecarSummary | None:
+    packet, stamp = read_sidecar(path)
+    return summarise(packet, stamp) if packet and stamp else None
+
+
 def read_bytes(path: str, limit: int) -> tuple[bytes, Stamp | None]:
     try:
         status = os.lstat(path)
@@ -79,6 +84,12 @@ def read_bytes(path: str, limit: int) -> tuple[bytes, Stamp | None]:
         raise BadFileError(f"is over the limit of {limit // 10**6} MB for a sidecar")
     with open(path, "rb") as stream:
         return stream.read(limit), Stamp.of(status)
+
+
+def delete_sidecar(path: str, as_read: Stamp | None) -> None:
+    if stamp_of(path) != as_read:
+        raise ChangedMeanwhileError
+    os.unlink(path)
 
 
 def write_sidecar(path: str, data: bytes, as_read: Stamp | None, photos: Sequence[str]) -> Stamp:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from rics_plugin.config import Settings
 from rics_plugin.hosts.paths import PathMap
-from rics_plugin.library.scan import YAML_SUFFIX, split_suffix, stamp_of
+from rics_plugin.library.scan import YAML_SUFFIX, split_suffix
 from rics_plugin.marks import Decision
-from rics_plugin.sidecars.files import ChangedMeanwhileError, read_bytes, write_sidecar
+from rics_plugin.sidecars.files import delete_sidecar, read_bytes, write_sidecar
 from rics_plugin.sidecars.yml import MAX_YAML_BYTES, YamlSidecar
 from rics_plugin.store.records import SidecarSummary
 
@@ -41,8 +41,6 @@ def tag_yaml(path: str, decision: Decision | None, photos: Sequence[str], dry_ru
     if new:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         write_sidecar(path, new, stamp, photos)
-    elif stamp_of(path) == stamp:
-        os.unlink(path)
     else:
-        raise ChangedMeanwhileError
+        delete_sidecar(path, stamp)
     return new

@@ -1,8 +1,7 @@
 """Decides keep or archive for every shot, in the light of the last decisions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,168 +10,115 @@ from rics_plugin.budget import Budget
 from rics_plugin.config import Settings
 from rics_plugin.features.model import Model
 from rics_plugin.sampling import selection
-from rics_plugin.sampling.arrays import Floats, Ints, Mask
+from rics_plugin.sampling.arrays import Floats, Ints, Mask, Vectors, some
 from rics_plugin.sampling.neighbours import cosines
-from rics_plugin.sampling.paper import Lottery, perceived_information
+from rics_plugin.sampling.paper import perceived_information
 from rics_plugin.sampling.selection import Collection, Memory
 from rics_plugin.steps.evidence import CachedEvidence
 from rics_plugin.steps.history import History
-from rics_plugin.steps.rank import build_collection, describe_frames
-from rics_plugin.steps.survey import Shot, Survey
+from rics_plugin.steps.rank import build_collection, lottery_of, soundness_of
+from rics_plugin.steps.recall import recall
+from rics_plugin.steps.relate import relate
 from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.decisions import Decisions
+from rics_plugin.store.ledger import Ledger, Reason, load_ledger
 from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.records import Basis, Reason, Verdict
+from rics_plugin.store.records import Basis
+from rics_plugin.store.spaces import StoredSpace
 from rics_plugin.taste.taste import Appraisal, Taste
 
 OFFERED_PERCENTS = (70, 50, 30)
-_ANY_STAND_IN = 0.3  # below this cosine, a keeper says nothing of a photo that has left
 
 
 @dataclass(frozen=True)
 class Question:
-    survey: Survey
+    present: Ledger
+    gone: Ledger
     history: History
     settings: Settings
     taste: Taste
-    examples: Mapping[str, Floats]
+    examples: Mapping[str, Vectors]
     before: Basis | None  # None for a library that is new to this state
     forget_moved: bool = False
 
 
-def decide(question: Question, catalogue: Catalogue, matrix: FeatureMatrix) -> tuple[list[Verdict], Basis]:
-    shots, budget, before = question.survey.shots, question.settings.keep, question.before
-    departed = [verdict for verdict in question.history.gone if verdict.decision == "archive"]
-    # Photos that left before a change of model have no vector, and only count in the base.
-    dependants = [verdict for verdict in departed if verdict.files[0][1] in matrix.rows]
-    needy = [verdict.files[0][1] for verdict in dependants]
-    contents = [shot.files[0][1] for shot in shots] + needy
-    facts = [shot.facts for shot in shots] + [question.survey.index.facts[content] for content in needy]
-    vectors = matrix.vectors(contents)
-    memory, unseen = _recall(question, len(contents))
-    evidence = partial(
-        CachedEvidence,
-        catalogue,
-        Model.named(question.settings.model),
-        question.settings.workers,
-        contents,
-        [shot.path for shot in shots],
-    )
-    frames = describe_frames(facts, vectors, question.taste.head, evidence)
-    appraisal = question.taste.appraise(vectors, question.examples)
-    lottery = _lottery(question, vectors, appraisal)
-    collection = build_collection(shots, frames, memory.kept, appraisal, lottery)
-    if before and before.taste != question.taste.key:
-        memory = replace(Memory.blank(len(contents)), relied_on=memory.relied_on, old_share=memory.old_share)
+def decide(
+    question: Question, catalogue: Catalogue, matrix: FeatureMatrix
+) -> tuple[Decisions, Callable[[Basis], Basis]]:
+    """The function does what can wait until the decisions are stored, and completes their basis."""
+    settings, taste, before, gone = question.settings, question.taste, question.before, question.gone
+    shots = Ledger.joined([question.present, gone[gone.counts]])
+    stored = StoredSpace(matrix, shots, exactly=before is None)
+    memory, unseen = recall(shots, question.history, before, settings, question.forget_moved)
+    evidence = CachedEvidence(catalogue, Model.named(settings.model), settings.workers, shots)
+    known = question.history.before if before else load_ledger(catalogue, draft=True)
+    shots = relate(shots, known, memory.kept, stored.space, taste.head, evidence)
+    appraisal = taste.appraise(stored.space.vectors, question.examples)
+    shots = shots.replaced(popularity=appraisal.popularity * soundness_of(shots))
+    weights = appraisal.feature_weights if settings.sampler == "paper" else None
+    lottery = lottery_of(settings.sampler, appraisal.vectors, weights, taste.focus)
+    collection = build_collection(shots, stored.space, taste.head, lottery)
+    if before and before.taste != taste.key:
+        memory = replace(Memory.blank(len(shots)), relied_on=memory.relied_on, old_share=memory.old_share)
 
-    base = len(shots) + len(departed) + unseen
-    sizes = np.array([shot.size for shot in shots] + [0] * len(needy))
-    slack, pins_fill, offers = 0, False, []
+    budget, base = settings.keep, len(question.present) + int((~gone.kept).sum()) + unseen
+    sizes, slack, pins_fill = shots.size * ~shots.gone, 0, False
     if budget.kind == "auto":
         kept = selection.without_repeats(collection)
-        if question.taste.interests or not before:
-            offers = _offers(collection, sizes, base, kept)
     else:
         cost, limit = sizes if budget.kind == "size" else np.ones_like(sizes), budget.limit(base)
         kept = selection.choose(collection, cost, limit, memory)
         pins_fill = selection.pins_fill(collection, cost, limit)
         slack = max(0, limit - int(cost[kept].sum())) if budget.kind == "size" else 0
-
     stand_in = selection.stand_ins(collection, kept)
-    nearest = _nearest(shots, vectors, stand_in)
-    verdicts = _verdicts(shots, collection, kept, nearest, budget.kind == "auto" or pins_fill)
-    whole = collection.repeats.whole[: len(shots)]
+    ledger = _with_outcome(shots, collection, kept, stand_in, budget.kind == "auto" or pins_fill)
     basis = Basis(
-        question.taste.key,
+        taste.key,
         str(budget),
         unseen,
         slack,
         selection.information_retained(collection, stand_in),
         pins_fill,
-        offers,
-        appraisal.report(kept[: len(shots)]),
-        _perceived(vectors, appraisal, kept),
-        len(np.unique(whole[whole >= 0])),
+        interests=appraisal.report(kept[: len(question.present)]),
+        sets=len(set(ledger.present.whole.tolist()) - {0}),
+        model=settings.model,
+        matrix=matrix.identity,
+        sampler=settings.sampler,
+        focus=taste.focus,
     )
-    current = dict(zip(dependants, nearest[len(shots) :], strict=True))
-    gone = [old._replace(**current.get(old, {})) for old in question.history.gone]
-    return verdicts + gone, basis
+    matches = {"ids": shots.id, "bits": np.packbits(appraisal.matching, axis=1)}
+
+    def afterwards(basis: Basis) -> Basis:
+        wants_offers = budget.kind == "auto" and (taste.interests or not before)
+        offers = _offers(collection, sizes, base, kept) if wants_offers else []
+        stored.save()
+        return basis._replace(offers=offers, perceived_information=_perceived(appraisal, kept))
+
+    ledger = Ledger.joined([ledger, gone[~gone.counts]])
+    return Decisions(ledger, basis, matches | ({} if weights is None else {"weights": weights})), afterwards
 
 
-def _lottery(question: Question, vectors: Floats, appraisal: Appraisal) -> Lottery | None:
-    if question.settings.sampler == "paper":
-        return Lottery.of_paper(vectors, appraisal.feature_weights, question.taste.focus)
-    return Lottery.uniform(vectors) if question.settings.sampler == "random" else None
+def _with_outcome(
+    shots: Ledger, collection: Collection, kept: Mask, stand_in: Ints, keeps_all_distinct: bool
+) -> Ledger:
+    reason = np.select(
+        [kept & (shots.pin > 0), kept, shots.pin < 0, kept[collection.repeats.leader]],
+        [Reason.PINNED, Reason.DISTINCT if keeps_all_distinct else Reason.CHOSEN, Reason.OVERRIDE, Reason.REPEAT],
+        Reason.BUDGET,
+    )
+    ids = np.where(kept, 0, shots.ids_at(stand_in))
+    similarity: Floats = np.where(ids != 0, shots.similarity, np.nan)
+    new = np.flatnonzero((ids != 0) & (ids != shots.stand_in))
+    similarity[new] = cosines(collection.space.vectors, new, stand_in[new]).clip(max=1).round(3)
+    return shots.replaced(kept=kept, reason=reason, stand_in=ids, similarity=similarity)
 
 
-def _perceived(vectors: Floats, appraisal: Appraisal, kept: Mask) -> dict[str, float]:
+def _perceived(appraisal: Appraisal, kept: Mask) -> dict[str, float]:
     """Of the keepers, in bits: the paper's form, and weighted by popularity, where the most popular has 1."""
-    keepers, popularity = vectors[kept], appraisal.popularity[kept] / appraisal.popularity.max()
+    keepers, popularity = some(appraisal.vectors, kept), appraisal.popularity[kept] / appraisal.popularity.max()
     paper = perceived_information(keepers, appraisal.feature_weights)
-    weighted = perceived_information(keepers, popularity=popularity) if appraisal.interests else paper
+    weighted = perceived_information(keepers, popularity=popularity) if appraisal.taste.interests else paper
     return {"paper": round(paper, 1), "popularity_weighted": round(weighted, 1)}
-
-
-def _recall(question: Question, length: int) -> tuple[Memory, int]:
-    """The last choice, and how many shots must have left before the state was lost."""
-    shots, earlier, before = question.survey.shots, question.history.earlier, question.before
-    budget = question.settings.keep
-    decisions = [verdict.decision if verdict else None for verdict in earlier]
-    unseen = before.unseen if before and not question.forget_moved else 0
-    if before is None:
-        decisions = [shot.tagged for shot in shots]
-        if question.settings.sidecar.only_archived and any(decisions):
-            decisions = [decision or "keep" for decision in decisions]
-        if budget.kind == "percent" and not question.forget_moved:
-            tagged = len(shots) - decisions.count(None)
-            unseen = max(0, budget.smallest_base(decisions.count("keep")) - tagged)
-    for row, shot in enumerate(shots):
-        if unseen and decisions[row] is None and shot.tagged == "archive":  # one of them is back
-            decisions[row], unseen = "archive", unseen - 1
-
-    lost = [verdict.path for verdict in question.history.lost_keepers]
-    lost += [
-        old.path
-        for shot, old in zip(shots, earlier, strict=True)
-        if old and old.decision == "keep" and shot.pin == "archive"
-    ]
-    numbers = {path: number for number, path in enumerate(lost)}
-    orphans = {row: old for row, old in enumerate(earlier) if old and old.stand_in in numbers and not old.gone}
-    with_twin = {old.stand_in for old in orphans.values() if old.reason == "repeat"}
-    lost_keeper = np.full(length, -1)
-    for row, old in orphans.items():
-        if old.reason == "repeat" or old.stand_in not in with_twin:
-            lost_keeper[row] = numbers[old.stand_in or ""]
-
-    padding = [False] * (length - len(shots))
-    kept = np.array([decision == "keep" for decision in decisions] + padding)
-    new = np.array([decision is None for decision in decisions] + padding)
-    slack = before.slack if before and budget.kind == "size" else 0
-    needed = {old.stand_in for old in question.history.gone if (old.similarity or 0) >= _ANY_STAND_IN}
-    relied_on = np.array([bool(old and old.path in needed) for old in earlier] + padding)
-    return Memory(kept, new, lost_keeper, relied_on, 1 - new.sum() / (length + unseen), slack), unseen
-
-
-def _nearest(shots: list[Shot], vectors: Floats, stand_in: Ints) -> list[dict[str, Any]]:
-    similarities = cosines(vectors, np.arange(len(stand_in)), stand_in).clip(max=1).tolist()
-    return [
-        {"stand_in": shots[row].path, "similarity": round(similarity, 3)} if row >= 0 else {}
-        for row, similarity in zip(stand_in.tolist(), similarities, strict=True)
-    ]
-
-
-def _verdicts(
-    shots: list[Shot], collection: Collection, kept: Mask, nearest: list[dict[str, Any]], keeps_all_distinct: bool
-) -> list[Verdict]:
-    verdicts = []
-    for row, shot in enumerate(shots):
-        reason: Reason
-        if kept[row]:
-            reason = "pinned" if shot.pin else "distinct" if keeps_all_distinct else "chosen"
-            verdicts.append(Verdict(shot.files, shot.size, "keep", reason))
-            continue
-        reason = "override" if shot.pin else "repeat" if kept[collection.repeats.leader[row]] else "budget"
-        verdicts.append(Verdict(shot.files, shot.size, "archive", reason, **nearest[row]))
-    return verdicts
 
 
 def _offers(collection: Collection, sizes: Ints, base: int, kept: Mask) -> list[dict[str, Any]]:

@@ -12,7 +12,8 @@ from rics_plugin.sampling.arrays import Mask
 from rics_plugin.sampling.quality import Inspection
 from rics_plugin.sampling.sketches import Comparison
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.workers import Lost, core_count, in_workers
+from rics_plugin.store.ledger import Ledger, lead_path
+from rics_plugin.workers import Lost, in_workers
 
 log = logging.getLogger(__name__)
 _PACKED = struct.Struct("<ff?ffff")
@@ -25,46 +26,49 @@ class CachedEvidence:
     catalogue: Catalogue
     model: Model
     workers: int
-    contents: Sequence[bytes]
-    paths: Sequence[str]  # of the shots that are present, which come first
-    documents: Mask
-    _compared: dict[bytes, Comparison] = field(default_factory=dict)
+    shots: Ledger
+    unread: list[int] = field(default_factory=list)  # changed or vanished before they could be inspected
     _new: int = 0
 
+    def _content(self, shot: int) -> bytes:
+        return bytes.fromhex(self.shots.files[shot].split("\0", 3)[2])
+
     def compare(self, one: int, other: int, closely: bool = False) -> Comparison | None:
-        first, second = sorted((self.contents[one], self.contents[other]))
+        ours = self._content(one)
+        first, second = sorted((ours, self._content(other)))
         if first == second:
             return Comparison()
         key = first + second + bytes([sketches.VERSION, closely])
-        if key not in self._compared:
-            if (packed := self.catalogue.comparison(key)) is None:
-                pair = [self._fine_sketch(c) if closely else self.catalogue.sketch(c) for c in (first, second)]
-                if not all(pair):
-                    return None
-                self.catalogue.put_comparison(key, packed := _PACKED.pack(*sketches.compare(*pair)))
-                self._new += 1
-                if self._new % _COMPARISONS_PER_COMMIT == 0:
-                    self.catalogue.commit()
-                    log.info("Looking for bursts: %d pairs compared", self._new)
-            self._compared[key] = Comparison(*_PACKED.unpack(packed))
-        return self._compared[key] if first == self.contents[one] else self._compared[key].reversed()
+        if (packed := self.catalogue.comparison(key)) is None:
+            pair = [self._fine_sketch(c) if closely else self.catalogue.sketch(c) for c in (first, second)]
+            if not all(pair):
+                return None
+            self.catalogue.put_comparison(key, packed := _PACKED.pack(*sketches.compare(*pair)))
+            self._new += 1
+            if self._new % _COMPARISONS_PER_COMMIT == 0:
+                self.catalogue.commit()
+                log.info("Looking for bursts: %d pairs compared", self._new)
+        found = Comparison(*_PACKED.unpack(packed))
+        return found if first == ours else found.reversed()
 
     def _fine_sketch(self, content: bytes) -> bytes:
         return (self.catalogue.inspection(content, quality.VERSION) or (b"", b""))[1]
 
-    def inspect(self, groups: Sequence[Sequence[int]]) -> Mapping[int, Inspection]:
+    def inspect(self, groups: Sequence[Sequence[int]], documents: Mask) -> Mapping[int, Inspection]:
         """Fine sketches are large, so they are kept only for groups with a document."""
-        wanted = {shot: bool(self.documents[group].any()) for group in groups for shot in group}
-        stored = {shot: self.catalogue.inspection(self.contents[shot], quality.VERSION) for shot in wanted}
+        wanted = {shot: bool(documents[group].any()) for group in groups for shot in group}
+        stored = {shot: self.catalogue.inspection(self._content(shot), quality.VERSION) for shot in wanted}
         missing = {
-            self.paths[shot]: shot
+            lead_path(self.shots.files[shot]): shot
             for shot, found in stored.items()
-            if shot < len(self.paths) and (found is None or (found[0] and wanted[shot] and not found[1]))
+            if not self.shots.gone[shot] and (found is None or (found[0] and wanted[shot] and not found[1]))
         }
         for done, (path, result) in enumerate(self._inspect_files(sorted(missing)), 1):
             shot = missing[path]
-            content, maps, sketch = (self.contents[shot], b"", b"") if isinstance(result, Lost) else result
-            if content == self.contents[shot]:  # else it changed or vanished, which the next pass sees
+            content, maps, sketch = (self._content(shot), b"", b"") if isinstance(result, Lost) else result
+            if content != self._content(shot):
+                self.unread.append(shot)
+            else:
                 stored[shot] = found = maps, sketch if wanted[shot] else b""
                 self.catalogue.put_inspection(content, quality.VERSION, *found)
             if done % _COMMIT_EVERY == 0:
@@ -76,4 +80,4 @@ class CachedEvidence:
             from rics_plugin.steps.inspector import Inspector  # the decoders take a while to import
 
             inspector = Inspector(self.model.onnx_file, self.model.prepare())
-            yield from track(in_workers(inspector, paths, self.workers or core_count()), "Judging bursts", len(paths))
+            yield from track(in_workers(inspector, paths, self.workers), "Judging bursts", len(paths))

@@ -2,90 +2,139 @@
 
 import os
 import time
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 
 from rics_plugin.features.model import Model
+from rics_plugin.library.families import split_scan
 from rics_plugin.library.scan import Scan, Stamp, stamp_of
-from rics_plugin.library.shots import Facts, possible_live_videos
+from rics_plugin.library.shots import possible_live_videos
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import FileRecord
 
+FAMILIES_AT_ONCE = 500
+
 
 @dataclass
 class Index:
+    """Some families of the library, with their files."""
+
     scan: Scan
-    facts: dict[bytes, Facts]
+    families: set[str]
     contents: dict[str, bytes] = field(default_factory=dict)  # of the readable files
     unreadable: dict[str, str] = field(default_factory=dict)
     embedded: set[str] = field(default_factory=set)
     changing: set[str] = field(default_factory=set)  # still being written; they count as they last were
     departed: list[str] = field(default_factory=list)
 
+    def add(self, other: "Index") -> None:
+        for ours, theirs in zip(self.scan.kinds, other.scan.kinds, strict=True):
+            ours |= theirs
+        self.families |= other.families
+        self.contents |= other.contents
+        self.unreadable |= other.unreadable
+        self.embedded |= other.embedded
+        self.changing |= other.changing
 
-def update_index(
-    catalogue: Catalogue,
-    matrix: FeatureMatrix,
-    model: Model,
-    scan: Scan,
-    settle_seconds: float,
-    retry: bool,
-    workers: int,
-) -> Index:
-    index = Index(scan, catalogue.facts())
-    records = catalogue.files()
-    stamps = scan.photos | {path: scan.videos[path] for path in possible_live_videos(scan)}
-    index.departed = [path for path in records if path not in stamps]
-    known = frozenset(content for content, facts in index.facts.items() if content in matrix.rows or not facts.pixels)
-    # Renaming a folder leaves its files' stamps alone, so they need not even be read.
-    moved = {(os.path.basename(path), records[path].stamp): records[path] for path in index.departed}
+    def parts(self, groups: Sequence[Sequence[str]]) -> Iterator["Index"]:
+        """One for each group of families, so that memory does not grow with their number."""
+        for families, scan in zip(groups, split_scan(self.scan, groups), strict=True):
+            paths = [*scan.photos, *scan.videos]
+            contents = {path: self.contents[path] for path in paths if path in self.contents}
+            unreadable = {path: self.unreadable[path] for path in paths if path in self.unreadable}
+            yield replace(self, scan=scan, families=set(families), contents=contents, unreadable=unreadable)
 
-    def accept(path: str, record: FileRecord) -> None:
-        if record.content:
-            index.contents[path] = record.content
-        else:
-            index.unreadable[path] = record.error or ""
 
-    unknown = {}
-    for path, stamp in stamps.items():
-        record = records.get(path) or moved.get((os.path.basename(path), stamp))
-        if record and record.stamp == stamp and (record.content in known or (record.error and not retry)):
-            accept(path, record)
-            if path not in records:
-                catalogue.put_file(path, record)
-        else:
-            unknown[path] = stamp
-    catalogue.commit()
+def in_groups(families: Sequence[str]) -> list[Sequence[str]]:
+    return [families[start : start + FAMILIES_AT_ONCE] for start in range(0, len(families), FAMILIES_AT_ONCE)]
 
-    scanned = time.time()
-    if paths := sorted(unknown):
-        from rics_plugin.steps.embed import embed_files  # the decoders take a while to import
 
-        for batch in embed_files(model, paths, known, workers):
-            matrix.append({r.content: r.vector for _, r in batch if r.content and r.vector is not None})
+@dataclass(frozen=True)
+class KnownContent:
+    """What needs no decoding. Workers ask the catalogue themselves, rather than each hold a copy."""
+
+    state: Path
+    model: str
+    vectors: int
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue(self.state)
+
+    def __contains__(self, content: object) -> bool:
+        return isinstance(content, bytes) and self._catalogue.knows(content, self.model, self.vectors)
+
+
+@dataclass(frozen=True)
+class Indexer:
+    catalogue: Catalogue
+    matrix: FeatureMatrix
+    model: Model
+    workers: int
+    settle_seconds: float
+
+    def __call__(self, scan: Scan, families: set[str], retry: bool = False) -> Index:
+        catalogue, index, records = self.catalogue, Index(scan, families), self.catalogue.files(families)
+        stamps = scan.photos | {path: scan.videos[path] for path in possible_live_videos(scan)}
+        index.departed = [path for path in records if path not in stamps]
+        # Renaming a folder leaves its files' stamps alone, so they need not even be read.
+        moved = {(os.path.basename(path), records[path].stamp): records[path] for path in index.departed}
+        unknown = {}
+        for path, stamp in stamps.items():
+            record = records.get(path) or moved.get((os.path.basename(path), stamp))
+            if record and record.stamp == stamp and (self._is_known(record) or (record.error and not retry)):
+                _accept(index, path, record)
+                if path not in records:
+                    catalogue.put_file(path, record)
+            else:
+                unknown[path] = stamp
+        catalogue.commit()
+
+        scanned = time.time()
+        if unknown:
+            self._embed(index, unknown)
+        index.changing |= _still_changing(unknown, scanned, self.settle_seconds)
+        for path in index.changing:
+            index.contents.pop(path, None)
+            index.unreadable.pop(path, None)
+            if path in records and self._is_known(records[path]):
+                _accept(index, path, records[path])
+                catalogue.put_file(path, records[path])
+            else:
+                catalogue.forget("files", [path])
+        return index
+
+    def _is_known(self, record: FileRecord) -> bool:
+        return bool(record.content and self.catalogue.knows(record.content, self.matrix.model, self.matrix.length))
+
+    def _embed(self, index: Index, stamps: dict[str, Stamp]) -> None:
+        from rics_plugin.steps.embed import embed_files, store_vectors  # the decoders take a while to import
+
+        known = KnownContent(self.catalogue.folder, self.matrix.model, self.matrix.length)
+        for batch in embed_files(self.model, sorted(stamps), known, self.workers):
+            store_vectors(self.matrix, batch)
             for path, reading in batch:
                 if reading.changing or (reading.stamp and reading.stamp != stamps[path]):
                     index.changing.add(path)
                 else:
-                    accept(path, record := FileRecord(stamps[path], reading.content, reading.error))
+                    _accept(index, path, record := FileRecord(stamps[path], reading.content, reading.error))
                     if reading.stamp:
-                        catalogue.put_file(path, record)
+                        self.catalogue.put_file(path, record)
                 if reading.content and reading.details:
-                    catalogue.put_content(reading.content, *reading.details)
-                    index.facts[reading.content] = reading.details[0]
+                    self.catalogue.put_content(reading.content, *reading.details)
                 if reading.vector is not None:
                     index.embedded.add(path)
-            catalogue.commit()
-    index.changing |= _still_changing(unknown, scanned, settle_seconds)
-    for path in index.changing:
-        index.contents.pop(path, None)
-        index.unreadable.pop(path, None)
-        if path in records and records[path].content in known:
-            accept(path, records[path])
-            catalogue.put_file(path, records[path])
-        else:
-            catalogue.forget("files", [path])
-    return index
+            self.catalogue.commit()
+
+
+def _accept(index: Index, path: str, record: FileRecord) -> None:
+    if record.content:
+        index.contents[path] = record.content
+    else:
+        index.unreadable[path] = record.error or ""
 
 
 def _still_changing(stamps: dict[str, Stamp], scanned: float, settle_seconds: float) -> set[str]:

@@ -1,14 +1,15 @@
 """Takes favourites from a photo server, and tells it what changed."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from rics_plugin.config import Settings
+from rics_plugin.library.families import family_of
 from rics_plugin.marks import Decision
 from rics_plugin.progress import track
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.records import Verdict
+from rics_plugin.store.ledger import Ledger, unpack
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Contact:
     favourites: frozenset[str] = frozenset()
     error: str | None = None
     queued: int = 0  # shots that it has not been told of, since it is down or has not indexed them
+    unsettled: set[str] = field(default_factory=set)  # their families
     notes: list[str] = field(default_factory=list)
 
 
@@ -41,11 +43,12 @@ def tell_server(
     catalogue: Catalogue,
     settings: Settings,
     contact: Contact,
-    verdicts: Sequence[Verdict],
+    ledger: Ledger,
+    families: Collection[str],
     shown: Mapping[str, Decision | None],
     resync: bool,
 ) -> None:
-    """`shown` is what each file's sidecar shows now, where that is as it should be.
+    """`shown` is what each sidecar of `families` shows now, where that is as it should be.
 
     What is due is the difference from what the server was last told, so no crash can lose a change.
     """
@@ -57,15 +60,13 @@ def tell_server(
     if resync or catalogue.note("server") != settings.host.url:
         catalogue.forget("told", catalogue.told())
         catalogue.put_note("server", settings.host.url)
-    told = catalogue.told()
-    shots = {
-        path: [own for own, _ in verdict.files] for verdict in verdicts if not verdict.gone for path, _ in verdict.files
-    }
+    told, members = catalogue.told(families), map(unpack, ledger.files[ledger.in_families(families)])
+    shots = {path: [own for own, _ in files] for files in members for path, _ in files}
     # A photo that was excluded while the server was down must still lose its tag there.
     shown = {path: None for path in told.keys() - shots.keys() if told[path] and os.path.exists(path)} | dict(shown)
     due = {path for path, decision in shown.items() if told.get(path) != decision}
     if due and not contact.error:
-        decisions = {path: decision for path, decision in shown.items() if decision}
+        decisions = {path: decision for path, decision in (ledger.decisions_by_file() | shown).items() if decision}
         try:
             with connected(settings) as server:
                 news = News(decisions, frozenset(due), first_time=not due <= told.keys())
@@ -85,3 +86,4 @@ def tell_server(
     catalogue.forget("told", [path for path in told if path not in shown and path not in shots])
     catalogue.commit()
     contact.queued = len({shots.get(path, [path])[0] for path in due})
+    contact.unsettled = set(map(family_of, due))

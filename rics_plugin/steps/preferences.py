@@ -1,7 +1,6 @@
 """Turns the config's preferences into a taste, with the text model and the example photos that it needs."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,18 +12,17 @@ from rics_plugin.features.head import Head
 from rics_plugin.features.model import Model
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import Stamp, scan_library, stamp_of
-from rics_plugin.sampling.arrays import Floats
-from rics_plugin.steps.index import Index
+from rics_plugin.sampling.arrays import Floats, Vectors, some
 from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.records import Verdict
 from rics_plugin.taste.interests import Interest, read_interests
 from rics_plugin.taste.taste import Taste
 
 EXAMPLE_SCORES = {"like": 1.0, "unlike": -1.0}
 
 
-def read_taste(catalogue: Catalogue, settings: Settings, model: Model) -> Taste:
+def read_taste(catalogue: Catalogue, settings: Settings, model: Model, before: Ledger) -> Taste:
     """Comes before the indexing, so that a wrong path or a failed download is not found hours later."""
     head = Head.load(model)
     interests, notes = read_interests(settings, head)
@@ -34,7 +32,7 @@ def read_taste(catalogue: Catalogue, settings: Settings, model: Model) -> Taste:
     for name, score in EXAMPLE_SCORES.items():
         if places := _places(settings, name):
             for place in places:
-                if not place.exists() and not any(_under(catalogue.verdicts(), place)):
+                if not place.exists() and not before.under(str(place)).any():
                     raise UsageError(
                         f"examples.{name}: found '{place}', which does not exist; accepted: photos or folders"
                     )
@@ -73,29 +71,26 @@ def _photos_at(place: Path) -> dict[str, Stamp]:
     return {str(place): stamp} if place.is_file() and (stamp := stamp_of(place)) else {}
 
 
-def _under(verdicts: Sequence[Verdict], place: Path) -> Iterator[bytes]:
-    inside = os.path.join(place, "")
-    return (content for verdict in verdicts for path, content in verdict.files if (path + os.sep).startswith(inside))
-
-
 def example_vectors(
-    catalogue: Catalogue, matrix: FeatureMatrix, model: Model, settings: Settings, index: Index, gone: Sequence[Verdict]
-) -> tuple[dict[str, Floats], list[str]]:
+    catalogue: Catalogue, matrix: FeatureMatrix, model: Model, settings: Settings, shots: Ledger, gone: Ledger
+) -> tuple[dict[str, Vectors], list[str]]:
     """With remarks for the user. Examples that were archived and moved away still count."""
-    photos: dict[str, dict[str, Stamp]] = {name: {} for name in EXAMPLE_SCORES}
-    for name, stamps in photos.items():
+    rows: dict[str, set[int]] = {name: set() for name in EXAMPLE_SCORES}
+    others: dict[str, dict[str, Stamp]] = {name: {} for name in EXAMPLE_SCORES}
+    for name in EXAMPLE_SCORES:
         for place in _places(settings, name):
-            stamps |= _photos_at(place)
-    others = {path: stamp for stamps in photos.values() for path, stamp in stamps.items() if path not in index.contents}
-    embedded, errors = _embed_others(catalogue, matrix, model, others, settings.workers)
+            inside = shots[shots.under(str(place))]
+            rows[name] |= {*inside.vector.tolist(), *gone.vector[gone.under(str(place)) & gone.counts].tolist()}
+            known = inside.decisions_by_file()
+            others[name] |= {path: stamp for path, stamp in _photos_at(place).items() if path not in known}
+    embedded, errors = _embed_others(catalogue, matrix, model, others["like"] | others["unlike"], settings.workers)
     notes = [f"examples: {path}: {error}" for path, error in sorted(errors.items())]
-    moved = [verdict for verdict in gone if verdict.decision == "archive"]
-    vectors: dict[str, Floats] = {}
-    for name, stamps in photos.items():
-        contents = {index.contents.get(path) or embedded.get(path) for path in stamps}
-        contents |= {content for place in _places(settings, name) for content in _under(moved, place)}
-        if usable := sorted(content for content in contents if content and content in matrix.rows):
-            vectors[name] = matrix.vectors(usable)
+    vectors: dict[str, Vectors] = {}
+    for name, stamps in others.items():
+        if usable := rows[name] | {matrix.row_of(embedded[path]) for path in stamps if path in embedded}:
+            # By content, since rows are numbered as the workers happen to finish.
+            unordered = matrix.vectors(np.array(list(usable)))
+            vectors[name] = some(unordered, np.lexsort(unordered.stored[unordered.rows, :4].T))
         elif _places(settings, name):
             notes.append(f"examples.{name} holds no readable photo, and has no effect.")
     return vectors, notes
@@ -111,11 +106,11 @@ def _embed_others(
         for path, stamp in stamps.items()
         if path in stored
         and stored[path][0] == list(stamp)
-        and (content := bytes.fromhex(stored[path][1])) in matrix.rows
+        and matrix.row_of(content := bytes.fromhex(stored[path][1])) >= 0
     }
     errors = {}
     if paths := sorted(stamps.keys() - contents.keys()):
-        from rics_plugin.steps.embed import embed_files  # the decoders take a while to import
+        from rics_plugin.steps.embed import embed_files, store_vectors  # the decoders take a while to import
 
         for batch in embed_files(model, paths, workers=workers):
             for path, reading in batch:
@@ -123,6 +118,6 @@ def _embed_others(
                     contents[path] = reading.content
                 else:
                     errors[path] = reading.error or "not a photo, or it changed while it was read"
-            matrix.append({r.content: r.vector for _, r in batch if r.content and r.vector is not None})
+            store_vectors(matrix, batch)
         catalogue.put_note("examples", {path: [stamps[path], content.hex()] for path, content in contents.items()})
     return contents, errors

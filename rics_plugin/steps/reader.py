@@ -3,7 +3,8 @@
 import os
 import re
 import time
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class Reading:
 class Reader:
     decoder: Decoder
     onnx_file: Path | None
-    known: frozenset[bytes] = field(default=frozenset(), repr=False)
+    known: Container[bytes] = ()
 
     @cached_property
     def _embedder(self) -> CpuEmbedder | None:

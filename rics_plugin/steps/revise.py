@@ -1,63 +1,103 @@
 """Keeps the decisions in force, or revises them when anything that they rest on has changed."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 import xxhash
 
 from rics_plugin import __version__
 from rics_plugin.config import Settings
 from rics_plugin.features.model import Model
+from rics_plugin.library.families import family_of
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.steps.history import follow, refuse_if_half_mounted
+from rics_plugin.steps.changes import Changes
+from rics_plugin.steps.history import History, follow, refuse_if_half_mounted
+from rics_plugin.steps.index import Index
 from rics_plugin.steps.options import Options
 from rics_plugin.steps.preferences import example_vectors
-from rics_plugin.steps.survey import Survey
 from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.decisions import Decisions, load_basis, load_matches, save_basis, save_decisions
+from rics_plugin.store.ledger import Ledger, unpack
 from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.records import Basis, Verdict
+from rics_plugin.store.records import Basis
 from rics_plugin.taste.taste import Taste
 
+_DECIDING = ("id", "vector", "size", "rating", "pick", "edited", "has_tags", "pin", "pin_cause")
 
-def revise_decisions(
-    catalogue: Catalogue,
-    matrix: FeatureMatrix,
-    survey: Survey,
-    verdicts: list[Verdict],
-    settings: Settings,
-    taste: Taste,
-    options: Options,
-) -> tuple[list[Verdict], Basis]:
-    """Returns a verdict for each shot of the survey, in its order, and then those of shots that are gone."""
-    before = Basis(**catalogue.note("basis")) if verdicts else None
-    inputs = _digest(survey, settings, taste)
-    if before and inputs == catalogue.note("inputs") and not options.forget_moved:
-        return verdicts, before if taste.interests else before._replace(offers=())
 
-    exclude = Patterns(settings.exclude, settings.roots)
-    history = follow(verdicts, survey, matrix, exclude)
-    if not options.accept_missing:
-        refuse_if_half_mounted(verdicts, history, survey, exclude)
-    if options.forget_moved:
-        history.gone.clear()
-    if survey.shots:
+class Revision(NamedTuple):
+    ledger: Ledger
+    basis: Basis
+    flipped: set[str]  # the families in which a decision changed
+
+
+@dataclass(frozen=True)
+class Reviser:
+    catalogue: Catalogue
+    matrix: FeatureMatrix
+    changes: Changes
+    settings: Settings
+    taste: Taste
+    options: Options
+
+    def __call__(self, before: Ledger, index: Index, fresh: Ledger) -> Revision:
+        """`fresh` holds the shots of the families in `index`, and takes the place of what `before` has of those."""
+        basis, replaced = load_basis(self.catalogue) if len(before) else None, before.in_families(index.families)
+        is_same = all(np.array_equal(before.columns[name][replaced], fresh.columns[name]) for name in _DECIDING)
+        if basis and is_same and basis.inputs == self._inputs() and not self.options.forget_moved:
+            basis = basis if self.taste.interests else basis._replace(offers=())
+            if self.options.dry_run:
+                save_decisions(self.catalogue, Decisions(before, basis, load_matches(self.catalogue)), draft=True)
+            else:
+                self.changes.begin(index.families)
+            return Revision(before, basis, set())
+
+        shots = Ledger.joined([before[~before.gone & ~replaced], fresh])
+        shots = shots[np.argsort(shots.files, kind="stable")] if len(fresh) else shots
+        history = follow(before, shots, self.matrix, self.changes.exclude, index.unreadable)
+        if not self.options.accept_missing:
+            refuse_if_half_mounted(history, self.changes.unlisted, self.changes.exclude)
+        return self._revise(shots, history, basis, index)
+
+    def _revise(self, shots: Ledger, history: History, basis: Basis | None, index: Index) -> Revision:
         from rics_plugin.steps.decide import Question, decide  # SciPy takes a while to import
 
-        model = Model.named(settings.model)
-        examples, notes = example_vectors(catalogue, matrix, model, settings, survey.index, history.gone)
-        question = Question(survey, history, settings, taste, examples, before, options.forget_moved)
-        verdicts, basis = decide(question, catalogue, matrix)
-        basis = basis._replace(notes=[*taste.notes, *notes])
-    else:
-        verdicts, basis = history.gone, before or Basis(taste.key, str(settings.keep))
-    if not options.dry_run:
-        catalogue.replace_verdicts(verdicts, draft=False)
-        catalogue.put_note("basis", basis._asdict())
-        catalogue.put_note("inputs", inputs)
-        catalogue.forget("files", survey.index.departed)
-    catalogue.commit()
-    return verdicts, basis
+        catalogue, matrix, settings, draft = self.catalogue, self.matrix, self.settings, self.options.dry_run
+        history.gone &= not self.options.forget_moved
+        gone = history.before[history.gone].replaced(gone=True)
+        if self.changes.looks_at_all:  # the matrix may be another
+            gone = gone.replaced(vector=[matrix.row_of(unpack(files)[0][1]) for files in gone.files])
+        if not len(shots):
+            decisions, afterwards = Decisions(gone, basis or Basis(self.taste.key, str(settings.keep)), {}), None
+        else:
+            examples, notes = example_vectors(catalogue, matrix, Model.named(settings.model), settings, shots, gone)
+            question = Question(shots, gone, history, settings, self.taste, examples, basis, self.options.forget_moved)
+            decisions, afterwards = decide(question, catalogue, matrix)
+            notes = [*_idle_patterns(shots, settings), *self.taste.notes, *notes]
+            decisions = decisions._replace(basis=decisions.basis._replace(notes=notes))
+        ledger, basis = decisions.ledger, decisions.basis._replace(inputs="")
+        was_kept = history.before.at("kept", history.earlier, False)
+        flipped = set(map(family_of, shots[ledger.present.kept != was_kept].paths))
+        save_decisions(catalogue, decisions._replace(basis=basis), draft)
+        if not draft:
+            self.changes.begin(index.families | flipped)
+        catalogue.commit()
+        basis = (afterwards(basis) if afterwards else basis)._replace(inputs=self._inputs())
+        save_basis(catalogue, basis, draft)
+        return Revision(ledger, basis, flipped)
+
+    def _inputs(self) -> str:
+        settings, taste = self.settings, self.taste
+        rules = (settings.keep, settings.always_keep.paths, self.matrix.identity)
+        return xxhash.xxh3_128_hexdigest(ascii((__version__, rules, taste.key, taste.interests, taste.notes)).encode())
 
 
-def _digest(survey: Survey, settings: Settings, taste: Taste) -> str:
-    digest = xxhash.xxh3_128(ascii((__version__, settings.keep, taste.key, taste.interests, taste.notes)).encode())
-    for shot in survey.shots:
-        digest.update(ascii((shot.files, shot.pin, shot.marks[:3], bool(shot.marks.tags))).encode())
-    return digest.hexdigest()
+def _idle_patterns(shots: Ledger, settings: Settings) -> list[str]:
+    if not (idle := dict.fromkeys(settings.always_keep.paths)):
+        return []
+    patterns = Patterns(idle, settings.roots)
+    for path in shots[shots.pin != 0].decisions_by_file():
+        for pattern in patterns.matching(path):
+            idle.pop(pattern, None)
+    return [f"always_keep.paths: '{pattern}' matches no photo." for pattern in idle]

@@ -7,7 +7,6 @@ from rics_plugin.library.scan import Stamp
 from rics_plugin.progress import track
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import Seed
-from rics_plugin.workers import Lost, core_count, in_workers
 
 _ANY_SIZE = 64
 
@@ -29,11 +28,12 @@ class Seeds:
                 seeds.contents[path] = content
         if unknown:
             from rics_plugin.library.decode import Decoder  # the decoders take a while to import
+            from rics_plugin.steps.embed import read_files
             from rics_plugin.steps.reader import Reader
 
-            readings = in_workers(Reader(Decoder(_ANY_SIZE), None), unknown, workers or core_count())
+            readings = read_files(Reader(Decoder(_ANY_SIZE), None), unknown, workers)
             for path, reading in track(readings, "Reading photos", len(unknown)):
-                if not isinstance(reading, Lost) and reading.content and reading.details:
+                if reading.content and reading.details:
                     seeds.contents[path], seeds._read[reading.content] = reading.content, reading.details[2]
         return seeds
 

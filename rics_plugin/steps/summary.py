@@ -1,44 +1,46 @@
 """The outcome of a pass as plain data, which is printed, stored for `status`, and given as JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 from rics_plugin.config import Settings
+from rics_plugin.steps.index import Index
 from rics_plugin.steps.notify import Contact
-from rics_plugin.steps.survey import Survey
+from rics_plugin.steps.options import Options
 from rics_plugin.steps.write import Writes
-from rics_plugin.store.records import Basis, Verdict
+from rics_plugin.store.ledger import Ledger, Reason
+from rics_plugin.store.records import Basis
 
 
 def summarise_pass(
     settings: Settings,
-    survey: Survey,
-    verdicts: Sequence[Verdict],
+    index: Index,
+    unlisted: Mapping[str, str],
+    embedded: int,
+    ledger: Ledger,
     basis: Basis,
     writes: Writes,
     contact: Contact,
-    dry_run: bool,
+    options: Options,
 ) -> dict[str, Any]:
-    index = survey.index
-    kept = [verdict for verdict in verdicts if verdict.decision == "keep" and not verdict.gone]
-    archived = [verdict for verdict in verdicts if verdict.decision == "archive" and not verdict.gone]
-    pinned = sum(verdict.reason == "pinned" for verdict in kept)
+    shots, kept = ledger.present, ledger.present.kept
+    pinned = int((shots.reason == Reason.PINNED).sum())
     problems = {
         "unreadable": index.unreadable,
-        "unlisted": index.scan.unlisted,
+        "unlisted": unlisted,
         "failed": writes.failed,
         "held_back": writes.held_back,
     }
     return {
         "library": settings.roots,
         "budget": basis.budget,
-        "dry_run": dry_run,
+        "dry_run": options.dry_run,
         "finished": datetime.now().astimezone().isoformat(timespec="seconds"),
-        "photos": len(survey.shots),
-        "embedded": sum(any(path in index.embedded for path, _ in shot.files) for shot in survey.shots),
-        "keep": len(kept),
-        "archive": len(archived),
+        "photos": len(shots),
+        "embedded": embedded,
+        "keep": int(kept.sum()),
+        "archive": int((~kept).sum()),
         "written": writes.written,
         "pending": writes.pending,
         "unreadable": len(index.unreadable),
@@ -48,17 +50,17 @@ def summarise_pass(
         "queued": contact.queued,
         "host_error": contact.error,
         "pinned": pinned,
-        "repeats": sum(verdict.reason == "repeat" for verdict in archived),
-        "no_stand_in": sum(not verdict.has_close_stand_in for verdict in archived),
-        "moved_away": basis.unseen + sum(verdict.gone and verdict.decision == "archive" for verdict in verdicts),
-        "keep_bytes": sum(verdict.size for verdict in kept),
-        "archive_bytes": sum(verdict.size for verdict in archived),
+        "repeats": int((shots.reason == Reason.REPEAT).sum()),
+        "no_stand_in": int(shots.lacks_close_stand_in.sum()),
+        "moved_away": basis.unseen + int((ledger.gone & ~ledger.kept).sum()),
+        "keep_bytes": int(shots.size[kept].sum()),
+        "archive_bytes": int(shots.size[~kept].sum()),
         "information_retained": round(basis.information_retained, 4),
         "perceived_information": basis.perceived_information,
         "sets": basis.sets,
         "interests": list(basis.interests),
         "offers": list(basis.offers),
-        "notes": survey.notes + contact.notes + _notes(settings, basis, pinned),
+        "notes": contact.notes + _notes(settings, basis, pinned),
         "problems": list_problems(problems),
     }
 

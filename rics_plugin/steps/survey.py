@@ -1,33 +1,39 @@
 """Gathers each shot with what the user has said about it: in the files, the sidecars, the host and the config."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import chain
 
-from rics_plugin.config import AlwaysKeep, Settings
-from rics_plugin.errors import BadFileError, cause
+import numpy as np
+
+from rics_plugin.config import Settings
 from rics_plugin.hosts.digikam.carry import Standing
-from rics_plugin.hosts.digikam.database import Database
 from rics_plugin.library.patterns import Patterns, fold
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.shots import Facts, group_shots
 from rics_plugin.marks import ALWAYS_ARCHIVE, ALWAYS_KEEP, Decision, Marks, highest
 from rics_plugin.progress import track
-from rics_plugin.sidecars.files import SidecarNames, read_sidecar, summarise
-from rics_plugin.steps.index import Index
-from rics_plugin.steps.survey_yaml import YamlSurvey, survey_yaml
+from rics_plugin.sidecars.files import SidecarNames, read_summary
+from rics_plugin.steps.digikam import DigiKam
+from rics_plugin.steps.index import Index, in_groups
+from rics_plugin.steps.summaries import read_summaries
+from rics_plugin.steps.survey_yaml import YamlSurvey, check_yaml_folder, survey_yaml
 from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.ledger import SIGNS, Entry, Files, Ledger, pack
+from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import SidecarSummary, Synced
 
 
 @dataclass(slots=True)
 class Shot:
-    files: tuple[tuple[str, bytes], ...]  # path and content, the lead file first
+    files: Files
     size: int
     facts: Facts
     marks: Marks
     tagged: Decision | None  # what its sidecars say now
     at_risk: bool  # digiKam is about to overwrite something
-    pin: Decision | None = None
+    doubt: str = ""  # why it must be kept, whatever its marks are
 
     @property
     def path(self) -> str:
@@ -42,96 +48,132 @@ class Survey:
     synced: dict[str, Synced]
     yaml: YamlSurvey | None
     shots: list[Shot] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
     def stamp(self, path: str) -> Stamp:
         return self.index.scan.photos.get(path) or self.index.scan.videos[path]
 
 
-def survey_library(
-    catalogue: Catalogue, index: Index, host: Database | None, favourites: frozenset[str], settings: Settings
-) -> Survey:
-    names = SidecarNames(index.scan.sidecars)
-    survey = Survey(
-        index,
-        names,
-        _read_sidecars(catalogue, index, names),
-        catalogue.synced(),
-        survey_yaml(catalogue, index, settings),
-    )
-    groups = group_shots({path: index.facts[content] for path, content in index.contents.items()})
-    survey.shots = sorted((_gather(paths, survey, host) for paths in groups), key=lambda shot: shot.path)
+@dataclass(frozen=True)
+class Surveyor:
+    catalogue: Catalogue
+    matrix: FeatureMatrix
+    digikam: DigiKam
+    favourites: frozenset[str]
+    settings: Settings
 
-    wanted = settings.always_keep
-    paths = Patterns(wanted.paths, settings.roots)
-    tags = [f"/{fold(tag).replace('|', '/').strip('/ ')}/" for tag in (ALWAYS_KEEP, *wanted.tags)]
-    users = names.users(chain(index.scan.photos, index.scan.videos))
-    for shot in survey.shots:
-        own = {path for path, _ in shot.files}
-        # Its sidecar may hold stars that we cannot see, or would tag another picture too.
-        unsafe = any(
-            survey.sidecars[sidecar].error or not own.issuperset(users[sidecar])
-            for path in own
-            for sidecar in names.existing(path)
+    def shots(self, index: Index) -> tuple[Ledger, int]:
+        """The shots of `index`, and how many of them were embedded in this pass."""
+        check_yaml_folder(self.catalogue, self.settings)
+        parts, embedded, groups = [], 0, in_groups(sorted(index.families))
+        for part in track(index.parts(groups), "Reading sidecars", len(index.families), "photos", family_count):
+            shots = self.survey(part).shots
+            parts.append(Ledger.of(list(map(self._entry, shots))))
+            embedded += sum(any(path in index.embedded for path, _ in shot.files) for shot in shots)
+        ledger = Ledger.joined(parts)
+        return ledger[np.argsort(ledger.files, kind="stable")], embedded
+
+    def survey(self, index: Index) -> Survey:
+        catalogue, names, stamps = self.catalogue, SidecarNames(index.scan.sidecars), index.scan.sidecars
+        needed = {
+            name: stamps[name] for path in chain(index.contents, index.unreadable) for name in names.existing(path)
+        }
+        summaries = read_summaries(catalogue, "sidecars", catalogue.sidecars(index.families), needed, read_summary)
+        yaml = survey_yaml(catalogue, index, self.settings)
+        survey, facts = Survey(index, names, summaries, catalogue.synced(index.families), yaml), cache(catalogue.facts)
+        users = names.users(chain(index.scan.photos, index.scan.videos))
+        for paths in group_shots({path: facts(content) for path, content in index.contents.items()}):
+            survey.shots.append(shot := self._gather(paths, survey, facts))
+            if not self.favourites.isdisjoint(paths):
+                shot.marks = shot.marks._replace(pick=1)
+            if yaml:
+                summary, shot.at_risk = yaml.summaries.get(shot.path), False
+                shot.tagged = summary and summary.decision
+                shot.marks = highest([shot.marks, summary.marks]) if summary else shot.marks
+            shot.doubt = next(_doubts(paths, survey, users), "")
+        catalogue.commit()
+        return survey
+
+    def _gather(self, paths: list[str], survey: Survey, facts_of: Callable[[bytes], Facts]) -> Shot:
+        index, host = survey.index, self.digikam.database
+        facts = [facts_of(index.contents[path]) for path in paths]
+        opinions, decisions, at_risk = [], set(), False
+        for path, own in zip(paths, facts, strict=True):
+            summaries = [survey.sidecars[sidecar] for sidecar in survey.names.existing(path)]
+            decisions |= {summary.decision for summary in summaries}
+            synced = survey.synced.get(path)
+            marks = _in_files(own.marks, summaries, facts_of(synced.content).marks if synced else own.marks)
+            if host and (record := host.records.get(path)):
+                sidecar = index.scan.sidecars.get(survey.names.main(path))
+                standing = Standing.of(record, host.setup, path, survey.stamp(path), sidecar, synced and synced.host)
+                marks, at_risk = standing.marks(marks, own.marks), at_risk or standing.at_risk
+            opinions.append(marks)
+        best = facts[0]
+        if len(facts) > 1:
+            best = best._replace(pixels=max(own.pixels for own in facts), origin=max(own.origin for own in facts))
+        return Shot(
+            tuple((path, index.contents[path]) for path in paths),
+            sum(survey.stamp(path).size for path in paths),
+            best,
+            highest(opinions),
+            "keep" if "keep" in decisions else "archive" if "archive" in decisions else None,
+            at_risk,
         )
-        if not favourites.isdisjoint(own):
-            shot.marks = shot.marks._replace(pick=1)
-        if survey.yaml:
-            summary, shot.at_risk = survey.yaml.summaries.get(shot.path), False
-            shot.tagged = summary and summary.decision
-            shot.marks = highest([shot.marks, summary.marks]) if summary else shot.marks
-            unsafe = unsafe or bool(summary and summary.error) or not survey.yaml.users(shot.path) <= own
-        shot.pin = "keep" if unsafe else _pin(shot, wanted, tags, paths)
-    for pattern in wanted.paths:
-        if not any(map(Patterns([pattern], settings.roots).matches, index.contents)):
-            survey.notes.append(f"always_keep.paths: '{pattern}' matches no photo.")
-    return survey
+
+    def _entry(self, shot: Shot) -> Entry:
+        marks, (pin, cause) = shot.marks, self._pin(shot)
+        return Entry.of(pack(shot.files), shot.size, shot.facts)._replace(
+            vector=self.matrix.row_of(shot.files[0][1]),
+            rating=max(-1, min(marks.rating or 0, 5)),
+            pick=marks.pick,
+            edited=marks.edited,
+            has_tags=bool(marks.tags),
+            pin=SIGNS[pin],
+            pin_cause=cause,
+            tagged=SIGNS[shot.tagged],
+        )
+
+    @cached_property
+    def _pinned_paths(self) -> Patterns:
+        return Patterns(self.settings.always_keep.paths, self.settings.roots)
+
+    def _pin(self, shot: Shot) -> tuple[Decision | None, str]:
+        """With what makes it so, in words."""
+        wanted, marks = self.settings.always_keep, shot.marks
+        own = "".join(f"/{fold(tag).strip()}/\n" for tag in marks.tags)
+        if shot.doubt:
+            return "keep", shot.doubt
+        if f"/{ALWAYS_ARCHIVE}/" in own and f"/{ALWAYS_KEEP}/" not in own:
+            return "archive", f"your tag {ALWAYS_ARCHIVE}"
+        causes = [f"your tag {ALWAYS_KEEP}"] if f"/{ALWAYS_KEEP}/" in own else []
+        if (stars := marks.rating or 0) >= wanted.min_rating:
+            causes.append(f"its {stars} star{'s' * (stars > 1)} (always_keep.min_rating is {wanted.min_rating})")
+        if marks.pick > 0:
+            causes.append("your pick or favourite mark")
+        for tag in wanted.tags if own else ():
+            if f"/{fold(tag).replace('|', '/').strip('/ ')}/" in own:
+                causes.append(f"the tag '{tag}' (always_keep.tags)")
+        patterns = dict.fromkeys(pattern for path, _ in shot.files for pattern in self._pinned_paths.matching(path))
+        causes += [f"'{pattern}' (always_keep.paths)" for pattern in patterns]
+        return "keep" if causes else None, " and by ".join(causes)
 
 
-def _read_sidecars(catalogue: Catalogue, index: Index, names: SidecarNames) -> dict[str, SidecarSummary]:
-    stored, stamps = catalogue.sidecars(), index.scan.sidecars
-    needed = {sidecar for path in chain(index.contents, index.unreadable) for sidecar in names.existing(path)}
-    summaries = {path: stored[path] for path in needed if path in stored and stored[path].stamp == stamps[path]}
-    unread = sorted(needed - summaries.keys())
-    for path in track(unread, "Reading sidecars", len(unread)):
-        try:
-            packet, stamp = read_sidecar(path)
-            summaries[path] = summarise(packet, stamp) if packet and stamp else SidecarSummary(stamps[path])
-            catalogue.put_sidecar(path, summaries[path])
-        except (BadFileError, OSError) as error:
-            summaries[path] = SidecarSummary(stamps[path], error=cause(error))
-    catalogue.forget("sidecars", stored.keys() - stamps.keys())
-    catalogue.commit()
-    return summaries
+def family_count(index: Index) -> int:
+    return len(index.families)
 
 
-def _gather(paths: list[str], survey: Survey, host: Database | None) -> Shot:
-    index = survey.index
-    facts = [index.facts[index.contents[path]] for path in paths]
-    opinions, decisions, at_risk = [], set(), False
-    for path, own in zip(paths, facts, strict=True):
-        summaries = [survey.sidecars[sidecar] for sidecar in survey.names.existing(path)]
-        decisions |= {summary.decision for summary in summaries}
-        synced = survey.synced.get(path)
-        marks = _in_files(own.marks, summaries, index.facts[synced.content].marks if synced else own.marks)
-        if host and (record := host.records.get(path)):
-            sidecar = index.scan.sidecars.get(survey.names.main(path))
-            standing = Standing.of(
-                record, host.setup, path, survey.stamp(path), sidecar, synced.host if synced else None
-            )
-            marks, at_risk = standing.marks(marks, own.marks), at_risk or standing.at_risk
-        opinions.append(marks)
-    best = facts[0]
-    if len(facts) > 1:
-        best = best._replace(pixels=max(own.pixels for own in facts), origin=max(own.origin for own in facts))
-    return Shot(
-        tuple((path, index.contents[path]) for path in paths),
-        sum(survey.stamp(path).size for path in paths),
-        best,
-        highest(opinions),
-        "keep" if "keep" in decisions else "archive" if "archive" in decisions else None,
-        at_risk,
-    )
+def _doubts(paths: list[str], survey: Survey, users: Mapping[str, list[str]]) -> Iterator[str]:
+    unreadable = "a sidecar that cannot be read, and so may hold stars"
+    shared = "a sidecar that it shares with another picture, which would get the same tag"
+    for sidecar in chain.from_iterable(map(survey.names.existing, paths)):
+        if survey.sidecars[sidecar].error:
+            yield unreadable
+        if not set(paths).issuperset(users[sidecar]):
+            yield shared
+    if survey.yaml:
+        if (summary := survey.yaml.summaries.get(paths[0])) and summary.error:
+            yield unreadable
+        if not survey.yaml.users(paths[0]) <= set(paths):
+            yield shared
 
 
 def _in_files(embedded: Marks, sidecars: list[SidecarSummary], embedded_before: Marks) -> Marks:
@@ -149,16 +191,3 @@ def _in_files(embedded: Marks, sidecars: list[SidecarSummary], embedded_before: 
         marks.edited or embedded.edited,
         marks.tags if seeded else marks.tags | embedded.tags,
     )
-
-
-def _pin(shot: Shot, wanted: AlwaysKeep, tags: list[str], paths: Patterns) -> Decision | None:
-    own = "".join(f"/{fold(tag).strip()}/\n" for tag in shot.marks.tags)
-    if f"/{ALWAYS_ARCHIVE}/" in own and f"/{ALWAYS_KEEP}/" not in own:
-        return "archive"
-    pinned = (
-        (shot.marks.rating or 0) >= wanted.min_rating
-        or shot.marks.pick > 0
-        or any(tag in own for tag in tags)
-        or any(paths.matches(path) for path, _ in shot.files)
-    )
-    return "keep" if pinned else None

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import chain
 
 from rics_plugin.config import Settings
-from rics_plugin.errors import BadFileError, RicsError, UsageError, cause
-from rics_plugin.library.scan import Stamp, scan_yaml
-from rics_plugin.progress import track
+from rics_plugin.errors import RicsError, UsageError
+from rics_plugin.library.scan import stamp_of, yaml_files
 from rics_plugin.sidecars.yml_folder import read_yaml, yaml_names
 from rics_plugin.steps.index import Index
+from rics_plugin.steps.summaries import read_summaries
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import SidecarSummary
 
@@ -20,7 +20,6 @@ YAML_TABLE = "yaml_sidecars"
 @dataclass
 class YamlSurvey:
     name_of: Callable[[str], str | None]
-    stamps: dict[str, Stamp]
     summaries: dict[str, SidecarSummary]  # by photo, also for those that have become excluded
     photos: Mapping[str | None, set[str]]  # by YAML file
 
@@ -28,35 +27,32 @@ class YamlSurvey:
         return self.photos.get(self.name_of(photo), set())
 
 
-def survey_yaml(catalogue: Catalogue, index: Index, settings: Settings) -> YamlSurvey | None:
+def check_yaml_folder(catalogue: Catalogue, settings: Settings) -> None:
+    """Its favourites must not lapse, and we must not fill the mount point."""
     if not (folder := settings.sidecar.yaml_folder):
-        return None
-    name_of, stamps, stored = yaml_names(settings), scan_yaml(folder), catalogue.sidecars(YAML_TABLE)
-    if not folder.parent.is_dir() or (stored and not stamps and catalogue.note("yaml folder") == str(folder)):
-        # Its favourites must not lapse, and we must not fill the mount point.
+        return
+    was_in_use = catalogue.has_rows(YAML_TABLE) and catalogue.note("yaml folder") == str(folder)
+    if not folder.parent.is_dir() or (was_in_use and not any(yaml_files(folder))):
         raise RicsError(
             f"{folder}: the sidecar folder is gone or empty. Is its disk not mounted? Nothing was written. "
             "To start afresh there, run `rics clean` first."
         )
     catalogue.put_note("yaml folder", str(folder))
+
+
+def survey_yaml(catalogue: Catalogue, index: Index, settings: Settings) -> YamlSurvey | None:
+    if not settings.sidecar.yaml_folder:
+        return None
+    name_of, stored = yaml_names(settings), catalogue.sidecars(index.families, YAML_TABLE)
     photos = defaultdict(set)
     for photo in index.contents:
         if (name := name_of(photo)) is None:
             raise UsageError(f"host.paths: found no folder that holds {photo}; accepted: all of the library")
         photos[name].add(photo)
-    names = {
-        photo: name
+    stamps = {
+        photo: stamp
         for photo in chain(index.contents, index.unreadable, stored)
-        if (name := name_of(photo)) in stamps and name
+        if (stamp := index.scan.yaml.get(photo) or stamp_of(name_of(photo) or ""))
     }
-    summaries = {photo: own for photo, own in stored.items() if photo in names and own.stamp == stamps[names[photo]]}
-    unread = sorted(names.keys() - summaries.keys())
-    for photo in track(unread, "Reading YAML", len(unread)):
-        try:
-            if summary := read_yaml(names[photo]):
-                summaries[photo] = summary
-                catalogue.put_sidecar(photo, summary, YAML_TABLE)
-        except (BadFileError, OSError) as error:
-            summaries[photo] = SidecarSummary(stamps[names[photo]], error=cause(error))
-    catalogue.forget(YAML_TABLE, stored.keys() - names.keys())
-    return YamlSurvey(name_of, stamps, summaries, dict(photos.items()))
+    summaries = read_summaries(catalogue, YAML_TABLE, stored, stamps, lambda photo: read_yaml(str(name_of(photo))))
+    return YamlSurvey(name_of, summaries, dict(photos.items()))

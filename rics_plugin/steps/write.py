@@ -1,5 +1,6 @@
 """Writes the sidecars that do not yet show their shot's decision."""
 
+import contextlib
 import errno
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,25 +8,27 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from rics_plugin.config import Settings
+import numpy as np
+
 from rics_plugin.errors import BadFileError, cause
 from rics_plugin.hosts.digikam.carry import CannotCarryError
 from rics_plugin.hosts.digikam.database import Database
+from rics_plugin.library.families import family_of
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import Stamp, stamp_of
+from rics_plugin.library.scan import stamp_of
 from rics_plugin.marks import DECISION_TAGS, Decision
 from rics_plugin.progress import track
 from rics_plugin.sidecars.files import ChangedMeanwhileError
+from rics_plugin.steps.changes import Changes
+from rics_plugin.steps.index import Index, in_groups
 from rics_plugin.steps.merge import BadSidecarError
 from rics_plugin.steps.options import Options
-from rics_plugin.steps.survey import Shot, Survey
+from rics_plugin.steps.survey import Shot, Survey, Surveyor, family_count
 from rics_plugin.steps.write_xmp import XmpWriter
 from rics_plugin.steps.write_yaml import YamlWriter
-from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.records import Verdict
+from rics_plugin.store.ledger import Ledger, pack, shot_id
 
 _ATTEMPTS = 3
-_COMMIT_EVERY = 200
 _FOLDER_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT)
 
 
@@ -35,10 +38,8 @@ class Writer(Protocol):
     def outcasts(self, exclude: Patterns) -> Iterator[tuple[str, bytes | None]]:
         """Photos that have become unreadable or excluded, and so lose our tag, with their last content."""
 
-    def write(
-        self, contents: Mapping[str, bytes | None], decision: Decision | None, stamps: dict[str, Stamp], dry_run: bool
-    ) -> bool:
-        """Returns whether anything had to change, and adds the stamps of what it wrote."""
+    def write(self, contents: Mapping[str, bytes | None], decision: Decision | None, dry_run: bool) -> bool:
+        """Returns whether anything had to change. The scan gets the new stamps, if nobody else had a hand in them."""
 
     def tidy(self) -> None: ...
 
@@ -49,8 +50,8 @@ class Writes:
     pending: int = 0
     failed: dict[str, str] = field(default_factory=dict)  # cause by sidecar or folder
     held_back: dict[str, str] = field(default_factory=dict)  # cause by photo
-    stamps: dict[str, Stamp] = field(default_factory=dict)  # of what we wrote
-    shown: dict[str, Decision | None] = field(default_factory=dict)  # by photo, where its sidecar is right
+    unsettled: set[str] = field(default_factory=set)  # families
+    shown: dict[str, Decision | None] = field(default_factory=dict)  # for a server: the photos that are right
 
     def attempt(self, path: str, write: Callable[[], bool]) -> bool:
         """Returns whether it went through. If not, the cause is noted."""
@@ -77,59 +78,78 @@ class Writes:
 class _Job(NamedTuple):
     contents: Mapping[str, bytes | None]
     decision: Decision | None
-    stand_in: str | None = None
+    row: int = -1  # in the ledger
     shows_archive: bool = False
 
 
-def stale_in_digikam(host: Database, verdicts: Sequence[Verdict]) -> set[str]:
+def stale_in_digikam(host: Database, ledger: Ledger) -> set[str]:
     """The photos on which it shows a tag of ours that is not their decision."""
-    wanted = {path: {DECISION_TAGS[v.decision]} for v in verdicts if not v.gone for path, _ in v.files}
-    return {path for path, tags in host.our_tags().items() if tags != wanted.get(path, tags)}
+    wanted = ledger.decisions_by_file()
+    return {path for path, tags in host.our_tags().items() if path in wanted and tags != {DECISION_TAGS[wanted[path]]}}
 
 
-def write_tags(
-    catalogue: Catalogue,
-    survey: Survey,
-    verdicts: Sequence[Verdict],
-    host: Database | None,
-    settings: Settings,
-    options: Options,
-) -> Writes:
-    stale = stale_in_digikam(host, verdicts) if host and options.resync else set()
-    writer: Writer = (
-        YamlWriter(catalogue, survey.index, survey.yaml) if survey.yaml else XmpWriter(catalogue, survey, host, stale)
-    )
-    writes, jobs = Writes(), []
-    for shot, verdict in zip(survey.shots, verdicts, strict=False):
-        if settings.sidecar.only_archived and verdict.decision == "keep" and not shot.tagged:
-            writes.shown |= {path: None for path, _ in shot.files}
-        elif writer.is_due(shot, verdict.decision):
-            jobs.append(_Job(dict(shot.files), verdict.decision, verdict.stand_in, shot.tagged == "archive"))
-        else:
-            writes.shown |= {path: verdict.decision for path, _ in shot.files}
-    # Keepers first, so that a photo and its stand-in never both show archive.
-    jobs.sort(key=lambda job: job.decision != "keep")
-    jobs += [_Job(dict([outcast]), None) for outcast in writer.outcasts(Patterns(settings.exclude, settings.roots))]
-    stuck = set()
-    for number, job in enumerate(track(jobs, "Checking" if options.dry_run else "Tagging", len(jobs)), 1):
-        path = next(iter(job.contents))
-        if job.stand_in in stuck:
-            writes.held_back[path] = f"its stand-in {job.stand_in} is still tagged for the archive"
-        write = partial(writer.write, job.contents, job.decision, writes.stamps, options.dry_run)
-        if job.stand_in not in stuck and _holds_still(job, survey) and writes.attempt(path, write):
-            writes.shown |= dict.fromkeys(job.contents, job.decision)
-        else:
-            writes.pending += 1
-            if job.shows_archive and job.decision == "keep":
-                stuck.add(path)
-        if number % _COMMIT_EVERY == 0:
-            catalogue.commit()
+def write_tags(surveyor: Surveyor, index: Index, ledger: Ledger, changes: Changes, options: Options) -> Writes:
+    catalogue, writes, stuck = surveyor.catalogue, Writes(), dict[int, str]()
+    host = surveyor.digikam.database if options.resync else None
+    stale = stale_in_digikam(host, ledger) if host else set()
+    parts, label = index.parts(_keepers_first(index.families, ledger)), "Checking" if options.dry_run else "Tagging"
+    for part in track(parts, label, len(index.families), "photos", family_count):
+        survey = surveyor.survey(part)
+        writer: Writer = YamlWriter(catalogue, part, survey.yaml) if survey.yaml else XmpWriter(surveyor, survey, stale)
+        jobs, shown = _jobs(survey, writer, ledger, surveyor.settings.sidecar.only_archived)
+        for job in jobs + [_Job(dict([outcast]), None) for outcast in writer.outcasts(changes.exclude)]:
+            path = next(iter(job.contents))
+            if waits_for := job.decision and stuck.get(ledger.stand_in[job.row]):
+                writes.held_back[path] = f"its stand-in {waits_for} is still tagged for the archive"
+            write = partial(writer.write, job.contents, job.decision, options.dry_run)
+            if not waits_for and _holds_still(job, survey) and writes.attempt(path, write):
+                shown |= dict.fromkeys(job.contents, job.decision)
+            else:
+                writes.pending += 1
+                writes.unsettled.add(family_of(path))
+                if job.shows_archive and job.decision == "keep":
+                    stuck[ledger.id[job.row]] = path
+        writes.unsettled |= {family_of(shot.path) for shot in survey.shots if shot.doubt}
+        writes.shown |= shown if surveyor.settings.host.url else {}
+        if not options.dry_run:
+            writer.tidy()
+            changes.written(part.scan)
+        catalogue.commit()
+    writes.unsettled |= set(map(family_of, index.changing | index.unreadable.keys()))
     if options.dry_run:
         writes.pending, writes.written = writes.pending + writes.written, 0
-    else:
-        writer.tidy()
-    catalogue.commit()
+    elif not surveyor.settings.sidecar.yaml_folder:  # else the library is not ours to touch
+        for leftover in index.scan.leftovers:
+            with contextlib.suppress(OSError):
+                os.unlink(leftover)
     return writes
+
+
+def _keepers_first(families: set[str], ledger: Ledger) -> list[Sequence[str]]:
+    """So that a photo and its stand-in never both show archive. Families with both decisions go together."""
+    inside = ledger.in_families(families)
+    keeping, archiving = (set(map(family_of, ledger[inside & (ledger.kept == kept)].paths)) for kept in (True, False))
+    mixed = [sorted(keeping & archiving)] if keeping & archiving else []
+    return [*in_groups(sorted(keeping - archiving)), *mixed, *in_groups(sorted(families - keeping))]
+
+
+def _jobs(
+    survey: Survey, writer: Writer, ledger: Ledger, only_archived: bool
+) -> tuple[list[_Job], dict[str, Decision | None]]:
+    """With what the files of the other shots show."""
+    jobs, shown = [], dict[str, Decision | None]()
+    rows = ledger.present.rows_of(np.array([shot_id(pack(shot.files)) for shot in survey.shots], np.int64))
+    for shot, row in zip(survey.shots, rows.tolist(), strict=True):
+        decision: Decision = "keep" if ledger.kept[row] else "archive"
+        if row < 0:  # it has changed since the decision
+            survey.index.changing.add(shot.path)
+        elif only_archived and decision == "keep" and not shot.tagged:
+            shown |= {path: None for path, _ in shot.files}
+        elif writer.is_due(shot, decision):
+            jobs.append(_Job(dict(shot.files), decision, row, shot.tagged == "archive"))
+        else:
+            shown |= {path: decision for path, _ in shot.files}
+    return sorted(jobs, key=lambda job: job.decision != "keep"), shown
 
 
 def _holds_still(job: _Job, survey: Survey) -> bool:

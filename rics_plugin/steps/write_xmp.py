@@ -1,28 +1,30 @@
 """Which XMP sidecars are due, and writing one shot's."""
 
-import contextlib
 import json
 import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import cached_property
 
-from rics_plugin.hosts.digikam.database import Database
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import Stamp, sidecars_on_disk
 from rics_plugin.marks import Decision
 from rics_plugin.sidecars.files import SidecarNames, summarise, write_sidecar
 from rics_plugin.steps.merge import Edit, Merger
-from rics_plugin.steps.survey import Shot, Survey
+from rics_plugin.steps.survey import Shot, Survey, Surveyor
 from rics_plugin.store.catalogue import Catalogue
 
 REPLACED_LOG = "replaced.jsonl"
 
 
 class XmpWriter:
-    def __init__(self, catalogue: Catalogue, survey: Survey, host: Database | None, stale: set[str]) -> None:
-        self._catalogue, self._survey, self._stale = catalogue, survey, stale
-        self._merger = Merger(catalogue.seed, host, survey.synced, stale)
+    def __init__(self, surveyor: Surveyor, survey: Survey, stale: set[str]) -> None:
+        self._catalogue, self._digikam, self._survey, self._stale = surveyor.catalogue, surveyor.digikam, survey, stale
         self._names: dict[str, SidecarNames] = {}
+
+    @cached_property
+    def _merger(self) -> Merger:
+        return Merger(self._catalogue.seed, self._digikam.database, self._survey.synced, self._stale)
 
     def is_due(self, shot: Shot, decision: Decision) -> bool:
         survey = self._survey
@@ -47,14 +49,15 @@ class XmpWriter:
             self._names[path] = SidecarNames(name for name in sidecars_on_disk(path) if name not in in_use)
             yield path, survey.synced[path].content if path in survey.synced else None
 
-    def write(
-        self, contents: Mapping[str, bytes | None], decision: Decision | None, stamps: dict[str, Stamp], dry_run: bool
-    ) -> bool:
+    def write(self, contents: Mapping[str, bytes | None], decision: Decision | None, dry_run: bool) -> bool:
         edits, synced = self._merger.merge(contents, self._names.get(min(contents), self._survey.names), decision)
         if dry_run:
             return bool(edits)
+        stamps = self._survey.index.scan.sidecars
         for edit in edits:
-            stamp = stamps[edit.path] = write_edit(edit, self._catalogue)
+            stamp = write_edit(edit, self._catalogue)
+            if edit.as_read == stamps.get(edit.path):
+                stamps[edit.path] = stamp
             edit.packet.changed, edit.packet.recognised_by_hosts = False, True
             self._catalogue.put_sidecar(edit.path, summarise(edit.packet, stamp))
         if decision:
@@ -68,9 +71,6 @@ class XmpWriter:
         index = self._survey.index
         absent = self._survey.synced.keys() - index.contents.keys() - self._names.keys()
         self._catalogue.forget("synced", absent - index.unreadable.keys() - index.changing)
-        for leftover in index.scan.leftovers:
-            with contextlib.suppress(OSError):
-                os.unlink(leftover)
 
 
 def write_edit(edit: Edit, catalogue: Catalogue) -> Stamp:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from rics_plugin.errors import BadFileError, cause
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import Stamp
+from rics_plugin.library.scan import stamp_of
 from rics_plugin.marks import Decision
 from rics_plugin.sidecars.yml_folder import read_yaml, tag_yaml
 from rics_plugin.steps.index import Index
@@ -29,10 +29,9 @@ class YamlWriter:
             if summary.decision and is_outcast and not self._survey.users(photo):
                 yield photo, None
 
-    def write(
-        self, contents: Mapping[str, bytes | None], decision: Decision | None, stamps: dict[str, Stamp], dry_run: bool
-    ) -> bool:
-        name = str(self._survey.name_of(min(contents)))
+    def write(self, contents: Mapping[str, bytes | None], decision: Decision | None, dry_run: bool) -> bool:
+        name, scan = str(self._survey.name_of(min(contents))), self._index.scan
+        is_as_scanned = stamp_of(name) == scan.yaml.get(min(contents))
         try:
             changed = tag_yaml(name, decision, list(contents), dry_run) is not None
             summary = read_yaml(name) if changed and not dry_run else None
@@ -42,12 +41,13 @@ class YamlWriter:
             error.filename = name
             raise
         if summary:
-            stamps[name] = summary.stamp
             for photo in contents:
+                if is_as_scanned and decision:
+                    scan.yaml[photo] = summary.stamp
                 self._catalogue.put_sidecar(photo, summary, YAML_TABLE)
         elif changed and not dry_run:
             self._catalogue.forget(YAML_TABLE, contents)
         return changed
 
     def tidy(self) -> None:
-        """The library is not ours to touch."""
+        """Nothing is kept of files that have left."""

@@ -4,19 +4,21 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from rics_plugin.errors import RicsError
+from rics_plugin.library.families import family_of
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.shots import Facts
 from rics_plugin.marks import Decision, marks_from_json
-from rics_plugin.store.records import FileRecord, Seed, SidecarSummary, Synced, Verdict
+from rics_plugin.store.records import FileRecord, Seed, SidecarSummary, Synced
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CATALOGUE_NAME = "catalogue.sqlite"
+Families = Iterable[str] | None  # None is all
+_BLOBS = "CREATE TABLE blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL)"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
@@ -40,9 +42,7 @@ CREATE TABLE yaml_sidecars (
 CREATE TABLE favourites (root INTEGER, path BLOB, PRIMARY KEY (root, path)) WITHOUT ROWID;
 CREATE TABLE told (root INTEGER, path BLOB, decision TEXT, PRIMARY KEY (root, path)) WITHOUT ROWID;
 CREATE TABLE synced (root INTEGER, path BLOB, content BLOB, host TEXT, PRIMARY KEY (root, path)) WITHOUT ROWID;
-CREATE TABLE verdicts (
-    root INTEGER, path BLOB, draft INTEGER, shot INTEGER, content BLOB, size INTEGER, decision TEXT, reason TEXT,
-    stand_in_root INTEGER, stand_in BLOB, similarity REAL, gone INTEGER);
+{_BLOBS};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -52,20 +52,35 @@ class Catalogue:
     """Rows of folders that are not in use stay as they are, for when those return."""
 
     def __init__(self, folder: Path, writable: bool = False) -> None:
-        self.folder = folder
+        self.folder, self.is_writable = folder, writable
         file = folder / CATALOGUE_NAME
         self._db = sqlite3.connect(f"{file.as_uri()}?mode={'rwc' if writable else 'ro'}", uri=True, timeout=30)
-        self._prefixes: dict[int, str] = {}
+        self.prefixes: dict[int, str] = {}
         version = self._db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             self.close()
             raise RicsError(f"{file}: made by a newer rics (format {version}); upgrade rics to use it")
-        self.is_blank = not version
+        self.is_blank, self.is_outdated = not version, 0 < version < FORMAT_VERSION
         if writable:
             self._db.execute("PRAGMA journal_mode = WAL")  # lets `status` read during a pass
             if self.is_blank:
                 self._db.executescript(_SCHEMA)
-                self.is_blank = False
+            elif self.is_outdated:
+                self._migrate()
+            self.is_blank = self.is_outdated = False
+
+    def _migrate(self) -> None:
+        from rics_plugin.store.migration import to_format_2
+
+        self._db.execute("BEGIN IMMEDIATE")
+        self._db.execute(_BLOBS)
+        to_format_2(self, self._db)
+        self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self.commit()
+
+    def hold_still(self) -> None:
+        """From here on, a reader sees nothing of what a pass commits."""
+        self._db.execute("BEGIN")
 
     def commit(self) -> None:
         self._db.commit()
@@ -83,6 +98,13 @@ class Catalogue:
     def put_note(self, name: str, value: Any) -> None:
         self._put("notes", name, json.dumps(value))
 
+    def blob(self, name: str) -> bytes:
+        row = self._db.execute("SELECT data FROM blobs WHERE name = ?", (name,)).fetchone()
+        return bytes(row[0]) if row else b""
+
+    def put_blob(self, name: str, data: bytes | memoryview) -> None:
+        self._put("blobs", name, data)
+
     def known_roots(self) -> dict[str, int]:
         return {os.fsdecode(folder): number for number, folder in self._db.execute("SELECT id, folder FROM roots")}
 
@@ -91,34 +113,42 @@ class Catalogue:
 
     def use_roots(self, roots: Iterable[str]) -> None:
         known = self.known_roots()
-        self._prefixes = {known[root]: os.path.join(root, "") for root in roots if root in known}
+        self.prefixes = {known[root]: os.path.join(root, "") for root in roots if root in known}
 
-    def sample_files(self, root: int, count: int) -> list[tuple[str, int]]:
-        """Relative paths and sizes of files that should still be there. Content hashes shuffle them."""
-        query = """SELECT path, size FROM files WHERE root = ?1 AND path NOT IN (
-            SELECT path FROM verdicts WHERE root = ?1 AND decision = 'archive' AND NOT draft
-        ) ORDER BY content LIMIT ?2"""
-        return [(os.fsdecode(path), size) for path, size in self._db.execute(query, (root, count))]
+    def shuffled_files(self, root: int) -> Iterator[tuple[str, int]]:
+        """Relative paths and sizes."""
+        rows = self._db.execute("SELECT path, size FROM files WHERE root = ? ORDER BY content", (root,))
+        return ((os.fsdecode(path), size) for path, size in rows)
 
     def _key(self, path: str) -> tuple[int, bytes]:
-        return next(
-            (root, os.fsencode(path[len(prefix) :]))
-            for root, prefix in self._prefixes.items()
-            if path.startswith(prefix)
-        )
+        for root, prefix in self.prefixes.items():
+            if path.startswith(prefix):
+                return root, os.fsencode(path[len(prefix) :])
+        raise KeyError(path)
 
-    def _by_path(self, table: str, clause: str = "") -> Iterator[tuple[str, list[Any]]]:
-        for root, path, *values in self._db.execute(f"SELECT * FROM {table} {clause}"):
-            if root in self._prefixes:
-                yield self._prefixes[root] + os.fsdecode(path), values
+    def _by_path(self, table: str, families: Families = None) -> Iterator[tuple[str, list[Any]]]:
+        if families is None:
+            for root, path, *values in self._db.execute(f"SELECT * FROM {table}"):
+                if root in self.prefixes:
+                    yield self.prefixes[root] + os.fsdecode(path), values
+        elif self.has_rows(table):
+            query = f"SELECT * FROM {table} WHERE root = ? AND path BETWEEN ? AND ?"
+            for family in families:
+                root, stem = self._key(family)
+                for _, name, *values in self._db.execute(query, (root, stem + b".", stem + b"/")).fetchall():
+                    if family_of(path := self.prefixes[root] + os.fsdecode(name)) == family:
+                        yield path, values
+
+    def has_rows(self, table: str) -> bool:
+        return bool(self._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone())
 
     def forget(self, table: str, paths: Iterable[str]) -> None:
         self._db.executemany(f"DELETE FROM {table} WHERE root = ? AND path = ?", map(self._key, paths))
 
-    def files(self) -> dict[str, FileRecord]:
+    def files(self, families: Families = None) -> dict[str, FileRecord]:
         return {
             path: FileRecord(Stamp(size, int(mtime), ctime), content, error)
-            for path, (size, mtime, ctime, content, error) in self._by_path("files")
+            for path, (size, mtime, ctime, content, error) in self._by_path("files", families)
         }
 
     def count_files(self) -> int:
@@ -127,11 +157,15 @@ class Catalogue:
     def put_file(self, path: str, record: FileRecord) -> None:
         self._put("files", *self._key(path), *_stored(record.stamp), record.content, record.error)
 
-    def facts(self) -> dict[bytes, Facts]:
-        return {
-            row[0]: Facts._make((*row[1:-1], marks_from_json(row[-1])))
-            for row in self._db.execute("SELECT * FROM facts")
-        }
+    def facts(self, content: bytes) -> Facts:
+        *values, marks = self._db.execute("SELECT * FROM facts WHERE content = ?", (content,)).fetchone()
+        return Facts._make((*values[1:], marks_from_json(marks)))
+
+    def knows(self, content: bytes, model: str, vectors: int) -> bool:
+        """Whether it is described, and is a video or has one of the model's first `vectors`."""
+        query = """SELECT 1 FROM facts LEFT JOIN vectors ON model = ?2 AND vectors.content = ?1
+            WHERE facts.content = ?1 AND (NOT pixels OR row < ?3)"""
+        return bool(self._db.execute(query, (content, model, vectors)).fetchone())
 
     def put_content(self, content: bytes, facts: Facts, sketch: bytes, seed: Seed) -> None:
         self._put("facts", content, *facts[:-1], facts.marks.to_json())
@@ -144,8 +178,12 @@ class Catalogue:
         xmp, exif = self._db.execute("SELECT seed, exif FROM details WHERE content = ?", (content,)).fetchone()
         return Seed(zlib.decompress(xmp), json.loads(exif))
 
-    def vector_rows(self, model: str) -> dict[bytes, int]:
-        return dict(self._db.execute("SELECT content, row FROM vectors WHERE model = ?", (model,)))
+    def count_vectors(self, model: str) -> int:
+        return int(self._db.execute("SELECT count(*) FROM vectors WHERE model = ?", (model,)).fetchone()[0])
+
+    def vector_row(self, model: str, content: bytes) -> int:
+        row = self._db.execute("SELECT row FROM vectors WHERE model = ? AND content = ?", (model, content)).fetchone()
+        return int(row[0]) if row else -1
 
     def put_vector_row(self, model: str, content: bytes, row: int) -> None:
         self._put("vectors", model, content, row)
@@ -168,19 +206,19 @@ class Catalogue:
     def put_inspection(self, content: bytes, version: int, maps: bytes, fine_sketch: bytes) -> None:
         self._put("inspections", content, version, maps, fine_sketch)
 
-    def sidecars(self, table: str = "sidecars") -> dict[str, SidecarSummary]:
+    def sidecars(self, families: Families = None, table: str = "sidecars") -> dict[str, SidecarSummary]:
         """`yaml_sidecars` lie outside the library, so they go by their photo's path."""
         return {
             path: SidecarSummary(Stamp(size, int(mtime), ctime), marks_from_json(marks), decision, bool(consistent))
-            for path, (size, mtime, ctime, marks, decision, consistent) in self._by_path(table)
+            for path, (size, mtime, ctime, marks, decision, consistent) in self._by_path(table, families)
         }
 
     def put_sidecar(self, path: str, summary: SidecarSummary, table: str = "sidecars") -> None:
         marks = summary.marks.to_json()
         self._put(table, *self._key(path), *_stored(summary.stamp), marks, summary.decision, summary.consistent)
 
-    def synced(self) -> dict[str, Synced]:
-        return {path: Synced(*values) for path, values in self._by_path("synced")}
+    def synced(self, families: Families = None) -> dict[str, Synced]:
+        return {path: Synced(*values) for path, values in self._by_path("synced", families)}
 
     def put_synced(self, path: str, synced: Synced) -> None:
         self._put("synced", *self._key(path), *synced)
@@ -189,39 +227,17 @@ class Catalogue:
         return frozenset(path for path, _ in self._by_path("favourites"))
 
     def replace_favourites(self, paths: Iterable[str]) -> None:
-        old, new = self.favourites(), {path for path in paths if path.startswith(tuple(self._prefixes.values()))}
+        old, new = self.favourites(), {path for path in paths if path.startswith(tuple(self.prefixes.values()))}
         self.forget("favourites", old - new)
         for path in new - old:
             self._put("favourites", *self._key(path))
 
-    def told(self) -> dict[str, Decision | None]:
+    def told(self, families: Families = None) -> dict[str, Decision | None]:
         """What the server was last told of each file."""
-        return {path: decision for path, (decision,) in self._by_path("told")}
+        return {path: decision for path, (decision,) in self._by_path("told", families)}
 
     def put_told(self, path: str, decision: Decision | None) -> None:
         self._put("told", *self._key(path), decision)
-
-    def verdicts(self, draft: bool = False) -> list[Verdict]:
-        """The decisions in force, or those of the last dry run."""
-        verdicts = []
-        rows = self._by_path("verdicts", f"WHERE draft = {int(draft)} ORDER BY rowid")
-        for _, group in groupby(rows, lambda row: row[1][1]):
-            members = list(group)
-            size, decision, reason, root, stand_in, similarity, gone = members[0][1][3:]
-            stand_in = self._prefixes[root] + os.fsdecode(stand_in) if root in self._prefixes else None
-            files = tuple((path, values[2]) for path, values in members)
-            verdicts.append(Verdict(files, size, decision, reason, stand_in, similarity, bool(gone)))
-        return verdicts
-
-    def replace_verdicts(self, verdicts: Sequence[Verdict], draft: bool) -> None:
-        roots = [(draft, root) for root in self._prefixes]
-        self._db.executemany("DELETE FROM verdicts WHERE draft = ? AND root = ?", roots)
-        first = self._db.execute("SELECT coalesce(max(shot), 0) + 1 FROM verdicts").fetchone()[0]
-        for shot, verdict in enumerate(verdicts, first):
-            stand_in = self._key(verdict.stand_in) if verdict.stand_in else (None, None)
-            outcome = (verdict.size, verdict.decision, verdict.reason, *stand_in, verdict.similarity, verdict.gone)
-            for path, content in verdict.files:
-                self._put("verdicts", *self._key(path), draft, shot, content, *outcome)
 
 
 def _stored(stamp: Stamp) -> tuple[int, str, int]:

@@ -1,56 +1,110 @@
 """One model's vectors: an append-only float16 file, whose rows the catalogue names by content."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rics_plugin.errors import DamagedStateError
-from rics_plugin.sampling.arrays import in_blocks
+from rics_plugin.sampling.arrays import Floats, Ints, RowFunction, Rows, per_row, widen
 from rics_plugin.store.catalogue import Catalogue
 
 _STORED = np.dtype("<f2")
+_SPOT_CHECKS = 32
 
 
 class FeatureMatrix:
     def __init__(self, catalogue: Catalogue, model: str) -> None:
-        self._catalogue, self._model = catalogue, model
-        self._file = catalogue.folder / f"{model}.f16"
+        self._catalogue, self.model = catalogue, model
+        self._file, self.cache = catalogue.folder / f"{model}.f16", catalogue.folder / "cache" / model
         self._width: int = catalogue.note(f"width of {model}", 0)
-        self.rows = catalogue.vector_rows(model)
-        size = self._file.stat().st_size if self._file.exists() else 0
-        whole = size // (self._width * _STORED.itemsize) if self._width else 0
-        if whole < len(self.rows):  # the file was cut short or deleted, so embed those again
-            catalogue.forget_vector_rows(model, whole)
-            self.rows = catalogue.vector_rows(model)
+        self._derived: dict[str, Floats] = {}
+        self.length = catalogue.count_vectors(model)
+        if (whole := _whole_rows(self._file, self._width * _STORED.itemsize)) < self.length:
+            self._forget(whole)  # the file was cut short or deleted, so embed those again
+
+    @property
+    def identity(self) -> str:
+        """While this holds, so does the meaning of every row number."""
+        return f"{self.model} {self._catalogue.note(f'losses of {self.model}', 0)}"
+
+    def _forget(self, first: int) -> None:
+        if not self._catalogue.is_writable:
+            raise DamagedStateError(f"{self._file}: damaged. `rics run` indexes again.")
+        self._catalogue.forget_vector_rows(self.model, first)
+        self._catalogue.put_note(name := f"losses of {self.model}", self._catalogue.note(name, 0) + 1)
+        for file in self.cache.glob("*"):
+            file.unlink()
+        self._catalogue.commit()
+        self.length = first
+
+    def row_of(self, content: bytes) -> int:
+        """-1 if it has no vector."""
+        return self._catalogue.vector_row(self.model, content)
 
     def append(self, vectors: Mapping[bytes, NDArray[np.float32]]) -> None:
         """Rows are on disk before the catalogue names them. After a kill, unnamed ones are overwritten."""
-        new = {content: vector for content, vector in vectors.items() if content not in self.rows}
+        new = {content: vector for content, vector in vectors.items() if self.row_of(content) < 0}
         if not new:
             return
         block = np.array(list(new.values()), _STORED)
+        _write_from(self._file, self.length, block)
         self._width = block.shape[1]
-        with open(self._file, "ab") as stream:
-            stream.truncate(len(self.rows) * block[0].nbytes)
-            stream.write(block.tobytes())
-            stream.flush()
-            os.fsync(stream.fileno())
-        self._catalogue.put_note(f"width of {self._model}", self._width)
-        for row, content in enumerate(new, len(self.rows)):
-            self._catalogue.put_vector_row(self._model, content, row)
-            self.rows[content] = row
+        self._catalogue.put_note(f"width of {self.model}", self._width)
+        for row, content in enumerate(new, self.length):
+            self._catalogue.put_vector_row(self.model, content, row)
+        self.length += len(new)
+        self._derived.clear()
 
-    def vectors(self, contents: Sequence[bytes]) -> NDArray[np.float16]:
-        stored = np.memmap(self._file, _STORED, "r", shape=(len(self.rows), self._width))
-        rows = np.array([self.rows[content] for content in contents], np.int64)
-        vectors = np.asarray(stored[rows])
-        for block in in_blocks(len(rows)):
+    def vectors(self, rows: Ints) -> Rows:
+        return Rows(_mapped(self._file, _STORED, self.length, self._width), rows, self._derive)
+
+    def _derive(self, name: str, function: RowFunction) -> Floats:
+        """The outcome is kept in a file that grows with the matrix. It replaces any other of its kind."""
+        if name in self._derived:
+            return self._derived[name]
+
+        def checked(block: Floats) -> Floats:
             with np.errstate(all="ignore"):
-                damaged = ~(np.abs(np.square(vectors[block], dtype=np.float32).sum(axis=1) - 1) < 0.1)
-            if damaged.any():
-                self._catalogue.forget_vector_rows(self._model, 0)
-                self._catalogue.commit()
-                raise DamagedStateError(f"{self._file}: damaged.")
-        return vectors
+                if not (np.abs(np.vecdot(block, block) - 1) < 0.1).all():
+                    self._forget(0)
+                    raise DamagedStateError(f"{self._file}: damaged.")
+            return function(block)
+
+        file, vectors = self.cache / name, self.vectors(np.arange(self.length))
+        first = checked(vectors[:1])
+        done = min(self.length, _whole_rows(file, first.nbytes))
+        known = _mapped(file, first.dtype, done, first.shape[1])
+        spots = np.unique(np.linspace(0, done - 1, min(done, _SPOT_CHECKS)).astype(int))
+        if done and not np.allclose(widen(known[spots]), widen(checked(vectors[spots])), atol=0.01):
+            done = 0
+        if done < self.length:
+            rest = per_row(self.vectors(np.arange(done, self.length)), checked)
+            if self._catalogue.is_writable:
+                self.cache.mkdir(parents=True, exist_ok=True)
+                for other in () if done else self.cache.glob(f"{name.partition('-')[0]}-*"):
+                    other.unlink()
+                _write_from(file, done, rest)
+                known = _mapped(file, first.dtype, self.length, first.shape[1])
+            else:
+                known = np.concatenate([known[:done], rest])
+        self._derived[name] = known
+        return known
+
+
+def _whole_rows(file: Path, row_bytes: int) -> int:
+    return file.stat().st_size // row_bytes if row_bytes and file.exists() else 0
+
+
+def _mapped(file: Path, kind: np.dtype[np.floating], length: int, width: int) -> Floats:
+    return np.asarray(np.memmap(file, kind, "r", shape=(length, width))) if length else np.empty((0, width), kind)
+
+
+def _write_from(file: Path, row: int, block: Floats) -> None:
+    with open(file, "ab") as stream:
+        stream.truncate(row * block[0].nbytes)
+        stream.write(block.data)
+        stream.flush()
+        os.fsync(stream.fileno())

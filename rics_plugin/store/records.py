@@ -1,12 +1,10 @@
 """What the catalogue holds."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from rics_plugin.library.scan import Stamp
 from rics_plugin.marks import Decision, Marks
-
-CLOSE_COSINE = 0.5  # below it, a stand-in often shows another subject
 
 
 class FileRecord(NamedTuple):
@@ -37,29 +35,6 @@ class Synced(NamedTuple):
     host: str | None  # the host's values, as JSON
 
 
-Reason = Literal["pinned", "override", "distinct", "chosen", "repeat", "budget"]
-
-
-class Verdict(NamedTuple):
-    """The decision on one shot."""
-
-    files: tuple[tuple[str, bytes], ...]  # path and content, the lead file first
-    size: int
-    decision: Decision
-    reason: Reason
-    stand_in: str | None = None
-    similarity: float | None = None
-    gone: bool = False  # no longer in the library
-
-    @property
-    def path(self) -> str:
-        return self.files[0][0]
-
-    @property
-    def has_close_stand_in(self) -> bool:
-        return (self.similarity or 0) >= CLOSE_COSINE
-
-
 class Basis(NamedTuple):
     """What the decisions in force rest on, and how they came out."""
 
@@ -74,3 +49,9 @@ class Basis(NamedTuple):
     perceived_information: dict[str, float] | None = None
     sets: int = 0
     notes: Sequence[str] = ()
+    inputs: str = ""  # while this and the shots are the same, the decisions stand
+    # What it takes to explain them.
+    model: str = ""
+    matrix: str = ""
+    sampler: str = "default"
+    focus: float = 0.5

@@ -7,6 +7,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import platformdirs
@@ -62,8 +63,12 @@ def _last_pass(state: Path) -> float:
 
 def _former_root(catalogue: Catalogue, root: str) -> int | None:
     """A known root whose files are gone from there and found here."""
+    from rics_plugin.store.ledger import load_part  # NumPy takes a while to import
+
     for folder, number in catalogue.known_roots().items():
-        sample = catalogue.sample_files(number, 50)
+        decisions = load_part(catalogue, number, "/").decisions_by_file()
+        staying = (file for file in catalogue.shuffled_files(number) if decisions.get(f"/{file[0]}") != "archive")
+        sample = list(islice(staying, 50))
         here, there = (
             sum(
                 (stamp := stamp_of(os.path.join(base, path))) is not None and stamp.size == size
@@ -101,12 +106,17 @@ def reading(state: Path) -> Iterator[Catalogue | None]:
         yield None
         return
     with _opened(state, writable=False) as catalogue:
+        is_outdated = catalogue.is_outdated
+    if is_outdated:
+        with _locked(state), _opened(state, writable=True):
+            pass
+    with _opened(state, writable=False) as catalogue:
+        catalogue.hold_still()
         yield None if catalogue.is_blank else catalogue
 
 
 @contextlib.contextmanager
-def writing(state: Path, roots: list[str]) -> Iterator[Catalogue]:
-    state.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds captions, places and sketches
+def _locked(state: Path) -> Iterator[None]:
     lock = pass_lock(state)
     try:
         lock.acquire(timeout=1)
@@ -114,16 +124,22 @@ def writing(state: Path, roots: list[str]) -> Iterator[Catalogue]:
         log.info("Waiting for another rics process to finish its pass.")
         lock.acquire()
     try:
-        with _opened(state, writable=True) as catalogue:
-            for root in roots:
-                if root not in catalogue.known_roots():
-                    catalogue.put_root(root, _former_root(catalogue, root))
-            catalogue.use_roots(roots)
-            catalogue.put_note("library", roots)
-            catalogue.commit()
-            yield catalogue
+        yield
     finally:
         lock.release()
+
+
+@contextlib.contextmanager
+def writing(state: Path, roots: list[str]) -> Iterator[Catalogue]:
+    state.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds captions, places and sketches
+    with _locked(state), _opened(state, writable=True) as catalogue:
+        for root in roots:
+            if root not in catalogue.known_roots():
+                catalogue.put_root(root, _former_root(catalogue, root))
+        catalogue.use_roots(roots)
+        catalogue.put_note("library", roots)
+        catalogue.commit()
+        yield catalogue
 
 
 def pass_lock(state: Path) -> FileLock:

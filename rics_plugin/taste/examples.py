@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rics_plugin.sampling.arrays import Floats, in_blocks, sigmoid, spread_sample
-from rics_plugin.sampling.neighbours import Whitening
+from rics_plugin.sampling.arrays import Floats, Vectors, in_blocks, sigmoid, spread_sample
+from rics_plugin.sampling.whitening import Whitening, whitening_strength
 
 _MOST_EXAMPLES = 1000
 _SHRINKAGE = 8  # a subject is broader than a scene, so whiten less than for stand-ins
@@ -13,7 +13,7 @@ _SHRINKAGE = 8  # a subject is broader than a scene, so whiten less than for sta
 _BAR, _BAR_UNWHITENED, _SOFTNESS = 0.2, 0.27, 0.03
 
 
-def example_probabilities(vectors: Floats, examples: Floats) -> Floats:
+def example_probabilities(vectors: Vectors, examples: Vectors) -> Floats:
     """The mean similarity is a discriminant against the library. The closest few serve a folder of mixed subjects."""
     whiten = replace(Whitening.of(vectors, _SHRINKAGE), centre=spread_sample(vectors, 20_000).mean(axis=0))
     shown = whiten(spread_sample(examples, _MOST_EXAMPLES))
@@ -24,4 +24,4 @@ def example_probabilities(vectors: Floats, examples: Floats) -> Floats:
         closest = np.partition(similarities, -few, axis=1)[:, -few:]
         itself = closest.max(axis=1) > 0.99
         scores[block] = (similarities.mean(axis=1) + closest.mean(axis=1)) / 2 + itself
-    return sigmoid((scores - np.interp(whiten.strength, (0, 1), (_BAR_UNWHITENED, _BAR))) / _SOFTNESS)
+    return sigmoid((scores - np.interp(whitening_strength(len(vectors)), (0, 1), (_BAR_UNWHITENED, _BAR))) / _SOFTNESS)

@@ -2,35 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rics_plugin.features.head import Head
-from rics_plugin.sampling.arrays import Floats, Mask
+from rics_plugin.sampling.arrays import Floats, Mask, Vectors
 from rics_plugin.sampling.paper import feature_energies, feature_weights
 from rics_plugin.sampling.popularity import MATCH, matches, popularity
 from rics_plugin.taste.examples import example_probabilities
 from rics_plugin.taste.interests import Interest
-from rics_plugin.taste.names import CLUTTER
-
-
-class Appraisal(NamedTuple):
-    """A library as one user sees it."""
-
-    interests: Sequence[Interest]
-    probabilities: Floats  # a row per photo, a column per interest
-    popularity: Floats
-    feature_weights: Floats  # the paper's U
-    subjects: Floats  # a column for each thing that the head knows
-
-    def report(self, kept: Mask) -> list[dict[str, Any]]:
-        """`kept` covers the photos that are present, which come first."""
-        matching = self.probabilities[: len(kept)] >= MATCH
-        return [
-            interest._asdict() | {"photos": int(column.sum()), "keep": int(column[kept].sum())}
-            for interest, column in zip(self.interests, matching.T, strict=True)
-        ]
 
 
 @dataclass(frozen=True)
@@ -42,32 +24,57 @@ class Taste:
     focus: float
     notes: Sequence[str] = ()
 
-    def appraise(self, vectors: Floats, examples: Mapping[str, Floats]) -> Appraisal:
+    def appraise(self, vectors: Vectors, examples: Mapping[str, Vectors]) -> "Appraisal":
         """`examples` holds the vectors of each interest of that kind, by its name."""
-        probabilities, subjects = np.zeros((len(vectors), len(self.interests))), np.zeros((len(vectors), 0))
-        if not self.interests:
-            return Appraisal((), probabilities, np.ones(len(vectors)), np.ones(vectors.shape[1], np.float32), subjects)
-        energies = {}
-        if head := self.head:
-            known = head.probabilities(vectors, head.names)
-            subjects = known[:, ~np.isin(head.names, CLUTTER)].astype(np.float32)
-            for column, name in self._columns("category").items():
-                row = head.names.index(name)
-                probabilities[:, column], energies[column] = known[:, row], head.energies[row]
-            if names := self._columns("phrase"):
-                phrases = np.array([self.phrases[name] for name in names.values()])
-                probabilities[:, list(names)] = head.phrase_probabilities(vectors, phrases)
-        for column, name in self._columns("examples").items():
+        probabilities = np.zeros((len(vectors), len(self.interests)))
+        if self.head and (names := self.columns("category")):
+            probabilities[:, list(names)] = self.head.probabilities(vectors, list(names.values()))
+        if self.head and (names := self.columns("phrase")):
+            phrases = np.array([self.phrases[name] for name in names.values()])
+            probabilities[:, list(names)] = self.head.phrase_probabilities(vectors, phrases)
+        for column, name in self.columns("examples").items():
             if name in examples:
                 probabilities[:, column] = example_probabilities(vectors, examples[name])
+        return Appraisal(self, vectors, probabilities)
 
-        match, scores = matches(probabilities), np.array([interest.score for interest in self.interests])
-        # The paper takes energies from labelled photos. For other interests the library's matches serve.
-        all_energies = [energies.get(column, own) for column, own in enumerate(feature_energies(vectors, match))]
-        weights = feature_weights(np.array(all_energies), scores * match.any(axis=0) * bool(self.focus))
-        return Appraisal(
-            self.interests, probabilities, popularity(probabilities, scores, self.focus), weights, subjects
-        )
-
-    def _columns(self, kind: str) -> dict[int, str]:
+    def columns(self, kind: str) -> dict[int, str]:
         return {column: interest.name for column, interest in enumerate(self.interests) if interest.kind == kind}
+
+    @property
+    def scores(self) -> Floats:
+        return np.array([interest.score for interest in self.interests])
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """A library as one user sees it."""
+
+    taste: Taste
+    vectors: Vectors
+    probabilities: Floats  # a row per photo, a column per interest
+
+    @cached_property
+    def matching(self) -> Mask:
+        return self.probabilities >= MATCH
+
+    @cached_property
+    def popularity(self) -> Floats:
+        return popularity(self.probabilities, self.taste.scores, self.taste.focus)
+
+    @cached_property
+    def feature_weights(self) -> Floats:
+        """The paper's U. It takes energies from labelled photos; for other interests the library's matches serve."""
+        match, head, named = matches(self.probabilities), self.taste.head, self.taste.columns("category")
+        energies: Floats = np.ones((match.shape[1], self.vectors.shape[1]))
+        if len(named) < len(energies):
+            energies = feature_energies(self.vectors, match)
+        if head:
+            energies[list(named)] = head.energies[[head.names.index(name) for name in named.values()]]
+        return feature_weights(energies, self.taste.scores * match.any(axis=0) * bool(self.taste.focus))
+
+    def report(self, kept: Mask) -> list[dict[str, Any]]:
+        """`kept` covers the photos that are present, which come first."""
+        return [
+            interest._asdict() | {"photos": int(column.sum()), "keep": int(column[kept].sum())}
+            for interest, column in zip(self.taste.interests, self.matching[: len(kept)].T, strict=True)
+        ]

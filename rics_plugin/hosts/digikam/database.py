@@ -7,7 +7,7 @@ import os
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 from rics_plugin.config import Settings
 from rics_plugin.hosts.digikam.collections import locate_collections
 from rics_plugin.hosts.digikam.setup import Setup, UnreadableDatabaseError, find_setup
-from rics_plugin.library.scan import Scan, Stamp
+from rics_plugin.library.scan import Stamp
 from rics_plugin.marks import DECISION_TAGS
 from rics_plugin.sidecars.keywords import Tag, is_users
 from rics_plugin.sidecars.xmp import DEFAULT_LANGUAGE
@@ -182,12 +182,14 @@ class Database:
 
 
 @contextlib.contextmanager
-def open_database(settings: Settings, scan: Scan, dry_run: bool, last_seen: str | None) -> Iterator[Database | None]:
+def open_database(
+    settings: Settings, files: Callable[[], Mapping[str, Stamp]], dry_run: bool, last_seen: str | None
+) -> Iterator[Database | None]:
     """None where digiKam is not in use. One that cannot be read stops the pass, unless nothing is at stake."""
     database = None
     try:
         if setup := find_setup(settings.host, settings.roots):
-            database = Database(setup, scan.photos)
+            database = Database(setup, files())
         elif last_seen and settings.host.name == "digikam":  # its stars must not simply lapse
             raise UnreadableDatabaseError(f"{last_seen}: digiKam's database was here last time, and is gone")
     except UnreadableDatabaseError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rics_plugin.config import Host
 from rics_plugin.errors import RicsError
+from rics_plugin.library.scan import stamp_of
 
 DATABASE_NAME = "digikam4.db"
 
@@ -31,6 +32,11 @@ class Setup:
     database: Path
     # None where digiKam's settings were not found.
     metadata_settings: Mapping[str, str | None] | None = None
+
+    def stamps(self) -> list[tuple[int, int]]:
+        """Size and mtime of the database and its log. Reading can change their ctime."""
+        stamps = [stamp_of(f"{self.database}{ending}") for ending in ("", "-wal")]
+        return [stamp[:2] for stamp in stamps if stamp and stamp.size]
 
     def is_on(self, key: str) -> bool | None:
         return None if self.metadata_settings is None else self.metadata_settings.get(key.lower()) == "true"
@@ -69,6 +75,14 @@ def find_setup(host: Host, roots: Sequence[str]) -> Setup | None:
     nearby = (folder / DATABASE_NAME for root in map(Path, roots) for folder in (root, *root.parents))
     found = named or next(filter(os.path.isfile, nearby), None)
     return Setup(found) if found else None
+
+
+def look_for_setup(host: Host, roots: Sequence[str]) -> Setup | None:
+    """Leaves it to the pass to report a fault."""
+    try:
+        return find_setup(host, roots)
+    except RicsError:
+        return None
 
 
 def _settings_files() -> list[Path]:

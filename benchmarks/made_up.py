@@ -1,0 +1,84 @@
+"""A large made-up library that is already indexed. Its files are stubs, so it leaves decoding out.
+
+Each scene blends two real photos' vectors with its event's. A scene has a few frames, and some frames are bursts.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+
+import numpy as np
+from scipy.ndimage import zoom
+
+from benchmarks.harness import DATA, Workspace, vectors_of
+from rics_plugin.features.model import Model
+from rics_plugin.library.scan import stamp_of
+from rics_plugin.library.shots import CAMERA, Facts
+from rics_plugin.sampling import quality
+from rics_plugin.sampling.arrays import unit
+from rics_plugin.sampling.sketches import COLOUR_SIDE, SIDE
+from rics_plugin.sidecars.xmp import Packet
+from rics_plugin.store.matrix import FeatureMatrix
+from rics_plugin.store.records import FileRecord, Seed
+from rics_plugin.store.state import writing
+
+MODEL = Model.named("default")
+REAL_PHOTOS, EVENT = 600, 200
+NEW_SCENE, BURST = 0.25, 0.1  # shares of the frames
+
+
+@cache
+def real_vectors() -> np.ndarray:
+    return vectors_of(MODEL, sorted((DATA / "coco/images").iterdir())[:REAL_PHOTOS])
+
+
+def events(real: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each event's vectors, the seconds before each frame, and which frames repeat the one before."""
+    random, spread = np.random.default_rng(0), (real - real.mean(axis=0)) / np.sqrt(len(real))
+
+    def noise(rows: int, size: float) -> np.ndarray:
+        return size * random.standard_normal((rows, len(real)), np.float32) @ spread
+
+    for start in range(0, count, EVENT):
+        kinds = random.random(min(EVENT, count - start))
+        kinds[0] = 0
+        opens, repeats = kinds < NEW_SCENE, kinds > 1 - BURST
+        subjects = real[random.choice(random.integers(len(real), size=12), opens.sum())]
+        scenes = subjects + 0.5 * real[random.integers(len(real), size=len(subjects))] + noise(len(subjects), 0.5)
+        frames = (scenes + noise(1, 0.3))[np.cumsum(opens) - 1] + noise(len(kinds), 0.5)
+        vectors = unit(frames[~repeats][np.cumsum(~repeats) - 1] + noise(len(kinds), 0.12))
+        gaps = np.where(opens, 60, 4) + random.exponential(np.where(opens, 300, 40)).round()
+        yield vectors, np.where(repeats, 1, gaps), repeats
+
+
+def make_library(work: Workspace, count: int) -> None:
+    """In a child, so that its memory goes when it is done."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(_make, work, count, real_vectors()).result()
+
+
+def _make(work: Workspace, count: int, real: np.ndarray) -> None:
+    random, seed, clock = np.random.default_rng(1), Seed(Packet().to_bytes(), {}), 1e8
+    views = [zoom(random.uniform(40, 215, (SIDE // 4,) * 2), 4, order=1).ravel() for _ in range(1000)]
+    with writing(work.state, [str(work.library)]) as catalogue:
+        matrix = FeatureMatrix(catalogue, MODEL.identity)
+        for event, (vectors, gaps, repeats) in enumerate(events(real, count)):
+            (folder := work.library / f"{event // 50:03}/Event {event:04}").mkdir(parents=True)
+            contents, times = [random.bytes(16) for _ in gaps], clock + np.cumsum(gaps)
+            clock, in_burst = times[-1] + 86400, repeats | np.roll(repeats, -1)
+            shown = random.integers(len(views), size=len(gaps))[np.cumsum(~repeats) - 1]
+            for row, content in enumerate(contents):
+                (file := folder / f"IMG_{event * EVENT + row:07}.jpg").write_bytes(content)
+                light = (views[shown[row]] + random.integers(-2, 3, SIDE**2)).astype(np.uint8)
+                facts = Facts(12_000_000, CAMERA, times[row], brightness=light.mean(), clarity=0.5)
+                catalogue.put_content(content, facts, light.tobytes() + b"\x80" * 2 * COLOUR_SIDE**2, seed)
+                catalogue.put_file(str(file), FileRecord(stamp_of(file), content))
+                if in_burst[row]:
+                    maps = np.multiply.outer([random.uniform(0.5, 1), 0.55, 0, 1], np.ones((quality.TILES,) * 2))
+                    catalogue.put_inspection(
+                        content, quality.VERSION, quality.Inspection(*maps).to_bytes(), b"\x80" * 48
+                    )
+            matrix.append(dict(zip(contents, vectors, strict=True)))
+            if event % 50 == 0:
+                catalogue.commit()
+        catalogue.commit()

@@ -1,0 +1,33 @@
+"""Opens the decisions that a command which only reads is asked about."""
+
+import contextlib
+import logging
+from argparse import Namespace
+from collections.abc import Iterator
+
+from rics_plugin.config import ConfigSource
+from rics_plugin.errors import RicsError
+from rics_plugin.review.outcome import Outcome
+from rics_plugin.store.state import find_state, reading
+
+log = logging.getLogger(__name__)
+
+
+@contextlib.contextmanager
+def decided(arguments: Namespace, or_draft: bool = False) -> Iterator[Outcome]:
+    """With `or_draft`, a dry run serves where there has been no other. Paths for a pipe must never come from one."""
+    settings = ConfigSource(arguments.config, arguments.library).load()
+    with reading(find_state(settings)) as catalogue:
+        if catalogue:
+            catalogue.use_roots(settings.roots or catalogue.note("library", []))
+            for draft in dict.fromkeys([arguments.dry_run, arguments.dry_run or or_draft]):
+                outcome = Outcome(catalogue, settings, draft)
+                if len(outcome.ledger) or outcome.summary:
+                    yield outcome
+                    return
+    raise RicsError(
+        "no dry run yet: start with `rics run --dry-run`"
+        if arguments.dry_run
+        else "no decisions yet: start with `rics run`"
+        + (", or `rics run --dry-run`" if or_draft else ", or add --dry-run to see those of a dry run")
+    )

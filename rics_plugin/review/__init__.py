@@ -1,0 +1,1 @@
+"""Reads stored decisions back, for `list`, `explain`, `search` and `report`."""

@@ -1,0 +1,121 @@
+"""Finds the families that a pass must look at. All the others are as the last pass left them."""
+
+import os
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+import xxhash
+
+from rics_plugin import __version__
+from rics_plugin.config import Settings
+from rics_plugin.errors import RicsError
+from rics_plugin.library.families import Digests, differing, digest_scan, family_of, scan_families, split_scan
+from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.scan import Scan, folder_identity, scan_library, stamp_of
+from rics_plugin.steps.options import Options
+from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.ledger import Ledger
+from rics_plugin.store.matrix import FeatureMatrix
+from rics_plugin.store.register import load_digests, load_unsettled, save_digests, save_unsettled
+
+REGISTER_NOTE = "register"
+
+
+def scan_mounted(settings: Settings, exclude: Patterns) -> Scan:
+    before = {root: folder_identity(root) for root in settings.roots}
+    scan = scan_library(settings.roots, exclude)
+    for root in settings.roots:
+        if not os.path.isdir(root) or folder_identity(root) != before[root]:
+            raise RicsError(f"{root}: the folder is gone. Is its disk or share not mounted? Nothing was written.")
+    for root in scan.unlisted.keys() & set(settings.roots):
+        raise RicsError(f"{root}: {scan.unlisted[root]}. Nothing was written.")
+    return scan
+
+
+class Changes:
+    def __init__(
+        self, catalogue: Catalogue, matrix: FeatureMatrix, before: Ledger, settings: Settings, options: Options
+    ) -> None:
+        self._catalogue, self._before, self._settings = catalogue, before, settings
+        self.exclude = Patterns(settings.exclude, settings.roots)
+        rules = (settings.roots, settings.exclude, settings.always_keep, settings.sidecar, settings.host)
+        self._rules = xxhash.xxh3_128_hexdigest(ascii((__version__, matrix.identity, rules)).encode())
+        note = catalogue.note(REGISTER_NOTE) or {}
+        self.looks_at_all = note.get("rules") != self._rules or options.resync
+        self.unlisted: dict[str, str] = note.get("unlisted", {})
+        self._needs_full_scan = self.looks_at_all or note["has_links"]
+        self._links: dict[str, bool] = {}
+        self._outside: dict[str, Digests] = {}
+
+    @cached_property
+    def _stored(self) -> Digests:
+        return {} if self.looks_at_all else load_digests(self._catalogue, "files")
+
+    def find(self, hints: Collection[str] | None) -> tuple[Scan, set[str]]:
+        """The families that have changed, with their files. With `hints`, nothing else is looked for."""
+        unsettled = load_unsettled(self._catalogue)
+        if hints is None or self._needs_full_scan or (scan := self._follow(hints, unsettled)) is None:
+            scan = self._with_yaml(scan_mounted(self._settings, self.exclude))
+            self._digests, self.unlisted, self._links = digest_scan(scan), scan.unlisted, scan.links
+            families = differing(self._digests, self._stored)
+        else:
+            found = digest_scan(scan)
+            self._digests = self._stored | found
+            families = {family for family, own in found.items() if self._stored.get(family) != own}
+        families |= unsettled | set(map(family_of, self._before.present.paths) if self.looks_at_all else ())
+        (part,) = split_scan(scan, [families])
+        part.leftovers = scan.leftovers
+        return part, families
+
+    def _follow(self, hints: Collection[str], unsettled: set[str]) -> Scan | None:
+        """None where a part would mislead: links reach beyond a family, and a photo may vanish with its disk."""
+        folders = [path for path in hints if os.path.isdir(path) and not os.path.islink(path)]
+        inside = scan_library(folders, self.exclude)
+        families = unsettled | digest_scan(inside).keys() | set(map(family_of, set(hints).difference(folders)))
+        scan = self._with_yaml(scan_families(families, self.exclude))
+        emptied = families.difference(map(family_of, scan.photos))
+        is_gone = not all(map(os.path.isdir, self._settings.roots)) or not self._stored.keys().isdisjoint(emptied)
+        return None if is_gone or scan.links or scan.unlisted or inside.unlisted else scan
+
+    def _with_yaml(self, scan: Scan) -> Scan:
+        if self._settings.sidecar.yaml_folder:
+            from rics_plugin.sidecars.yml_folder import yaml_names
+
+            name_of = yaml_names(self._settings)
+            photos = (*scan.photos, *scan.videos)
+            scan.yaml = {photo: stamp for photo in photos if (name := name_of(photo)) and (stamp := stamp_of(name))}
+        return scan
+
+    def touched_by(self, source: str, digests: Digests) -> set[str]:
+        """The families of which a host says something else than it did."""
+        if not (touched := differing(digests, load_digests(self._catalogue, source))):
+            return touched
+        self._outside[source] = digests
+        return touched & self._digests.keys()
+
+    def look_again(self, families: Iterable[str]) -> tuple[Scan, set[str]]:
+        """Those of `families` whose files are still as they were found. The others wait for the next pass."""
+        scan = scan_families(families, self.exclude)
+        for link in scan.links:
+            if not self._links.get(link):
+                scan.photos.pop(link, None)
+        found = digest_scan(self._with_yaml(scan))
+        same = {family for family, own in found.items() if self._digests.get(family) == own}
+        return next(split_scan(scan, [same])), same
+
+    def begin(self, families: Iterable[str]) -> None:
+        """Goes with the commit of new decisions, so that no kill can lose a write that they call for."""
+        save_unsettled(self._catalogue, families)
+
+    def written(self, scan: Scan) -> None:
+        """`scan` holds some families, with the stamps that our own writes gave them."""
+        self._digests |= digest_scan(scan)
+
+    def finish(self, unsettled: Iterable[str]) -> None:
+        for source, digests in self._outside.items():
+            save_digests(self._catalogue, source, digests)
+        if self._digests != self._stored or self.looks_at_all:
+            save_digests(self._catalogue, "files", self._digests)
+        save_unsettled(self._catalogue, unsettled)
+        note = {"rules": self._rules, "unlisted": self.unlisted, "has_links": bool(self._links)}
+        self._catalogue.put_note(REGISTER_NOTE, note)

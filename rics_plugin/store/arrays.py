@@ -1,0 +1,36 @@
+"""Keeps named arrays and long texts in the catalogue, where they change in one transaction with the rest."""
+
+import io
+import os
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from rics_plugin.store.catalogue import Catalogue
+
+_TEXT = ".text"
+
+
+def save_arrays(catalogue: Catalogue, name: str, arrays: Mapping[str, Any]) -> None:
+    texts = {key: value for key, value in arrays.items() if isinstance(value, str)}
+    stored = {key: value for key, value in arrays.items() if key not in texts}
+    stored |= {key + _TEXT: np.frombuffer(os.fsencode(text), np.uint8) for key, text in texts.items()}
+    np.savez(stream := io.BytesIO(), allow_pickle=False, **stored)
+    catalogue.put_blob(name, stream.getbuffer())
+
+
+def load_arrays(catalogue: Catalogue, name: str) -> dict[str, Any]:
+    """Empty if there are none of this name."""
+    if not (data := catalogue.blob(name)):
+        return {}
+    try:
+        with np.load(io.BytesIO(data)) as stored:
+            return {
+                key.removesuffix(_TEXT): os.fsdecode(value.tobytes()) if key.endswith(_TEXT) else value
+                for key, value in stored.items()
+            }
+    except (BadZipFile, ValueError, EOFError) as error:
+        raise sqlite3.DatabaseError(f"its {name} is damaged") from error
