@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 from rics_plugin import workers
-from rics_plugin.sidecars import files
 from rics_plugin.review.outcome import describe
+from rics_plugin.sidecars import files
 from rics_plugin.steps import embed
 from rics_plugin.steps.reader import Reader
 from rics_plugin.store.ledger import load_ledger

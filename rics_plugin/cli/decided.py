@@ -1,22 +1,22 @@
 """Opens the decisions that a command which only reads is asked about."""
 
 import contextlib
-import logging
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 
 from rics_plugin.config import ConfigSource
 from rics_plugin.errors import RicsError
 from rics_plugin.review.outcome import Outcome
-from rics_plugin.store.state import find_state, reading
-
-log = logging.getLogger(__name__)
+from rics_plugin.store.state import find_state, library_holding, reading
 
 
 @contextlib.contextmanager
-def decided(arguments: Namespace, or_draft: bool = False) -> Iterator[Outcome]:
+def decided(arguments: Namespace, or_draft: bool = False, photo: Path | None = None) -> Iterator[Outcome]:
     """With `or_draft`, a dry run serves where there has been no other. Paths for a pipe must never come from one."""
     settings = ConfigSource(arguments.config, arguments.library).load()
+    if photo and not arguments.library and (roots := library_holding(photo, settings)):
+        settings = settings.model_copy(update={"library": tuple(map(Path, roots))})
     with reading(find_state(settings)) as catalogue:
         if catalogue:
             catalogue.use_roots(settings.roots or catalogue.note("library", []))

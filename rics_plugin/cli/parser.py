@@ -20,6 +20,12 @@ def _path(text: str) -> Path:
     return Path(text)
 
 
+def _count(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"found {text!r}; accepted: a whole number from 1")
+    return int(text)
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="rics",
@@ -65,9 +71,23 @@ def build_parser() -> argparse.ArgumentParser:
     which = listing.add_mutually_exclusive_group(required=True)
     for decision, summary in (("keep", "the kept photos"), ("archive", "the archived photos")):
         which.add_argument(f"--{decision}", dest="decision", action="store_const", const=decision, help=summary)
-    listing.add_argument("-0", "--null", action="store_true", help="end each path with a NUL byte, for xargs -0")
     listing.add_argument("--sidecars", action="store_true", help="print their sidecars too")
-    listing.add_argument("--dry-run", action="store_true", help="print what the last dry run decided")
+
+    explain = command("explain", "say why a photo is kept or archived", library=False)
+    explain.add_argument("photo", type=_path, metavar="PHOTO", help="its path, also from the top of the library")
+    search = command("search", "find photos by a text, or by another photo", library=False)
+    search.add_argument("text", nargs="*", metavar="TEXT", help="what they show, in English")
+    search.add_argument("--like", type=_path, metavar="PHOTO", help="any photo, in the library or not")
+    search.add_argument("--kept", action="store_true", help="search only the kept photos")
+    search.add_argument("--limit", type=_count, default=15, metavar="N", help="how many to print (default: 15)")
+    report = command("report", "write a page on which to review the decisions")
+    report.add_argument("--output", type=_path, metavar="DIR", help="default: report in the state folder")
+    for sub in (explain, search):
+        sub.add_argument("--library", type=_path, metavar="LIBRARY", help="default: the config's library")
+    for sub in (listing, search):
+        sub.add_argument("-0", "--null", action="store_true", help="end each path with a NUL byte, for xargs -0")
+    for sub in (listing, explain, search, report):
+        sub.add_argument("--dry-run", action="store_true", help="go by what the last dry run decided")
 
     fit = command("fit", "fit the interest head for the configured model", library=False)
     fit.add_argument("dataset", type=_path, metavar="DATASET", help="a COCO-format folder, or its instances file")

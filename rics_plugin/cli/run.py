@@ -30,6 +30,6 @@ def main(arguments: Namespace) -> int:
     else:
         done = f"Embedded {summary['embedded']:,} and tagged {summary['written']:,}."
         if arguments.dry_run:
-            done = f"Dry run: {summary['pending']:,} would be tagged. `rics list --archive --dry-run` shows the choice."
+            done = f"Dry run: {summary['pending']:,} would be tagged. `rics report --dry-run` shows the choice."
         output.show([*output.count_lines(summary), *output.interest_lines(summary), done, *remarks])
     return int(summary["failed"] > 0 or bool(summary["host_error"]))

@@ -25,7 +25,7 @@ def encode(texts: Sequence[str]) -> Floats:
     """In workers, so that the daemon never holds the model."""
     log.info("Reading %d phrases with %s, a download of 23 MB at first use.", len(set(texts)), REPOSITORY)
     workers = min(core_count(), 1 + len(texts) // _TEXTS_PER_WORKER)
-    found, encoded = {}, in_workers(_Encoder(), set(texts), workers, _DOWNLOAD_SECONDS)
+    found, encoded = {}, in_workers(Encoder(), set(texts), workers, _DOWNLOAD_SECONDS)
     for text, vector in track(encoded, "Reading phrases", len(set(texts)), "phrases"):
         if isinstance(vector, Lost):
             raise RicsError(f"text model {REPOSITORY}: stopped without an answer for {text!r}")
@@ -33,7 +33,7 @@ def encode(texts: Sequence[str]) -> Floats:
     return np.array([found[text] for text in texts])
 
 
-class _Encoder:
+class Encoder:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from tokenizers import Tokenizer

@@ -15,18 +15,18 @@ _TO_SRGB_PRIMARIES = {
 }
 
 
-def reduce_to_srgb(image: Image.Image, size: int, data: bytes) -> Image.Image:
-    """Squashes the whole frame to a square first, so that colour is converted on few pixels."""
+def reduce_to_srgb(image: Image.Image, size: tuple[int, int], data: bytes) -> Image.Image:
+    """Resizes first, so that colour is converted on few pixels."""
     profile = image.info.get("icc_profile")
     coded = image.format in ("HEIF", "AVIF")
     if image.mode.startswith(("I", "F")):
-        image = _to_8_bit(image.convert("F").resize((size, size), Image.Resampling.BICUBIC))
+        image = _to_8_bit(image.convert("F").resize(size, Image.Resampling.BICUBIC))
     elif image.has_transparency_data:
-        small = image.convert("RGBA").resize((size, size), Image.Resampling.BICUBIC)
+        small = image.convert("RGBA").resize(size, Image.Resampling.BICUBIC)
         image = Image.alpha_composite(Image.new("RGBA", small.size, "white"), small).convert("RGB")
     else:
         plain = image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
-        image = plain.resize((size, size), Image.Resampling.BICUBIC, reducing_gap=1.5)
+        image = plain.resize(size, Image.Resampling.BICUBIC, reducing_gap=1.5)
     if isinstance(profile, bytes) and (transform := _transform(profile, image.mode)):
         return transform.apply(image)
     image = image.convert("RGB")

@@ -15,6 +15,7 @@ from rics_plugin.library.colour import reduce_to_srgb
 
 MAX_PIXELS = 500_000_000
 GIANT_PIXELS = 70_000_000
+_LONGEST_SHAPE = 3
 _FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
 _JPEG_XL_MAGIC = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
 _UPRIGHT = {
@@ -38,7 +39,7 @@ class GiantError(Exception):
 
 @dataclass
 class Picture:
-    image: Image.Image  # the whole frame, squashed to a square
+    image: Image.Image  # the whole frame, by default squashed to a square
     pixels: int  # at full size
     is_raw: bool
     metadata: metadata.Metadata
@@ -49,6 +50,7 @@ class Decoder:
     size: int
     allow_giants: bool = True
     grey: bool = False
+    keeps_shape: bool = False  # `size` is then the shorter side, and a small photo stays small
 
     def decode(self, data: bytes, named_raw: bool = False) -> Picture:
         """The content picks the decoder. The name only tells a RAW from the TIFF that it resembles."""
@@ -93,12 +95,16 @@ class Decoder:
             raise GiantError
 
     def _finish(self, image: Image.Image, data: bytes = b"", orientation: Any = None) -> Image.Image:
+        size = self.size, self.size
+        if self.keeps_shape:
+            scale = min(1, self.size / min(image.size), _LONGEST_SHAPE * self.size / max(image.size))
+            size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
         if not self.grey:
-            small = reduce_to_srgb(image, self.size, data)
+            small = reduce_to_srgb(image, size, data)
         elif image.mode in ("L", "RGB"):  # colour management would take longer than all the rest
-            small = image.convert("L").resize((self.size, self.size), Image.Resampling.BICUBIC)
+            small = image.convert("L").resize(size, Image.Resampling.BICUBIC)
         else:
-            small = reduce_to_srgb(image, self.size, data).convert("L")
+            small = reduce_to_srgb(image, size, data).convert("L")
         return small.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else small
 
     def _jpeg_xl(self, data: bytes) -> Picture:

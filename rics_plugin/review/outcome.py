@@ -1,8 +1,10 @@
 """The decisions of the last pass or dry run, as the commands that only read see them."""
 
 import math
+import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,12 @@ from rics_plugin.config import Settings
 from rics_plugin.errors import RicsError
 from rics_plugin.features.head import Head
 from rics_plugin.features.model import Model
+from rics_plugin.library.families import family_of
+from rics_plugin.library.scan import stamp_of
 from rics_plugin.sampling.arrays import Mask
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.decisions import load_basis, load_matches
-from rics_plugin.store.ledger import Ledger, Reason, load_ledger
+from rics_plugin.store.ledger import Ledger, Reason, load_ledger, unpack
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import Basis
 
@@ -26,6 +30,10 @@ class Outcome:
     catalogue: Catalogue
     settings: Settings
     draft: bool
+
+    @property
+    def roots(self) -> list[str]:
+        return sorted(map(os.path.dirname, self.catalogue.prefixes.values()))
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -62,6 +70,24 @@ class Outcome:
         if matrix.identity != self.basis.matrix:
             raise RicsError(_STALE.format(" --dry-run" * self.draft))
         return matrix
+
+    def spellings(self, photo: Path) -> list[str]:
+        """A path may pass through links, or start at the top of the library."""
+        photo = photo.expanduser()
+        places = [photo] if os.path.lexists(photo) else [photo, *(Path(root, photo) for root in self.roots)]
+        return [str(path) for place in places for path in (place.parent.resolve() / place.name, place.resolve())]
+
+    def find(self, photo: Path) -> int | None:
+        """The row of the shot that has this file, or else that had it last."""
+        for path in self.spellings(photo):
+            if len(rows := np.flatnonzero(self.ledger.holding(path))):
+                return int(rows[0])
+        return None
+
+    def is_as_indexed(self, row: int) -> bool:
+        path, content = unpack(self.ledger.files[row])[0]
+        record, stamp = self.catalogue.files([family_of(path)]).get(path), stamp_of(path)
+        return bool(record and (record.stamp, record.content) == (stamp, content))
 
     @cached_property
     def stored_matches(self) -> dict[str, Any]:

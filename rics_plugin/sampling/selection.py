@@ -194,13 +194,18 @@ def _add_repeats(shots: Collection, cost: Ints, budget: int, memory: Memory) -> 
     repeats = shots.available & ~kept
     if memory.kept.any() and room - cost[repeats & memory.kept].sum() <= memory.slack:
         repeats &= memory.kept
-    rows = np.flatnonzero(repeats)
-    likeness = cosines(shots.space.points, rows, shots.repeats.leader[rows]).round(3)
-    for shot in rows[np.lexsort((likeness, -shots.favour[rows], ~shots.repeats.spared[rows], ~memory.kept[rows]))]:
+    for shot in np.concatenate([repeats_in_order(shots, repeats & own) for own in (memory.kept, ~memory.kept)]):
         if cost[shot] <= room:
             kept[shot] = True
             room -= cost[shot]
     return kept
+
+
+def repeats_in_order(shots: Collection, wanted: Mask) -> Ints:
+    """Those that the user prefers come first, and then those least like their leader."""
+    rows = np.flatnonzero(wanted)
+    likeness = cosines(shots.space.points, rows, shots.repeats.leader[rows]).round(3)
+    return rows[np.lexsort((likeness, -shots.favour[rows], ~shots.repeats.spared[rows]))]
 
 
 def stand_ins(shots: Collection, kept: Mask) -> Ints:

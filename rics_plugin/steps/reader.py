@@ -46,6 +46,7 @@ class Reading:
     details: tuple[shots.Facts, bytes, Seed] | None = None
     vector: NDArray[np.float32] | None = None
     image: NDArray[np.uint8] | None = None  # in place of the vector, for a GPU
+    thumbnail: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,9 @@ class Reader:
             return Reading(changing=True)
         except OSError as error:
             return Reading(error=cause(error))
+        suffix = split_suffix(path)[1]
         try:
-            reading = self._read(data, split_suffix(path)[1])
+            reading = self._read(data, content_of(data, suffix in VIDEO_SUFFIXES), suffix)
         except GiantError:
             return Reading(giant=True)
         except MemoryError:
@@ -82,12 +84,10 @@ class Reader:
         reading.stamp = stamp
         return reading if stamp_of(path) == stamp else Reading(changing=True)
 
-    def _read(self, data: bytes, suffix: str) -> Reading:
-        is_video = suffix in VIDEO_SUFFIXES
-        content = content_of(data, is_video)
+    def _read(self, data: bytes, content: bytes, suffix: str) -> Reading:
         if content in self.known:
             return Reading(content=content)
-        if is_video:
+        if suffix in VIDEO_SUFFIXES:
             facts, seed = _describe(from_video(data), pixels=0, is_raw=False)
             return Reading(content=content, details=(facts, b"", seed))
         picture = self.decoder.decode(data, named_raw=suffix in RAW_SUFFIXES)

@@ -1,9 +1,13 @@
-"""Keeps named arrays and long texts in the catalogue, where they change in one transaction with the rest."""
+"""Keeps named arrays and long texts in the catalogue, where they change in one transaction with the rest.
+
+Arrays that can be made again go into files of their own.
+"""
 
 import io
 import os
 import sqlite3
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
@@ -34,3 +38,18 @@ def load_arrays(catalogue: Catalogue, name: str) -> dict[str, Any]:
             }
     except (BadZipFile, ValueError, EOFError) as error:
         raise sqlite3.DatabaseError(f"its {name} is damaged") from error
+
+
+def read_cache(file: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged."""
+    try:
+        with np.load(file) as stored:
+            return dict(stored)
+    except (OSError, BadZipFile, ValueError, EOFError):
+        return {}
+
+
+def write_cache(file: Path, arrays: Mapping[str, Any]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    np.savez(temporary := file.with_suffix(".new.npz"), **arrays)
+    os.replace(temporary, file)

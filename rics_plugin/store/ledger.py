@@ -216,10 +216,15 @@ class Ledger:
                 found[row] = family_of(lead_path(files[row])) in families
         return found
 
+    def holding(self, file: str) -> Mask:
+        marked = f"\0{file}\0"
+        return np.array([marked in files for files in self.files.tolist()], bool)
+
     def under(self, place: str) -> Mask:
         """The shots with a file at this path, or in this folder."""
-        file, folder = f"\0{place}\0", "\0" + os.path.join(place, "")
-        return np.array([file in files or folder in files for files in self.files.tolist()], bool)
+        folder = "\0" + os.path.join(place, "")
+        inside = np.array([files.startswith(folder) for files in self.files.tolist()], bool)
+        return np.asarray(inside | self.holding(place))
 
 
 def load_ledger(catalogue: Catalogue, draft: bool = False) -> Ledger:

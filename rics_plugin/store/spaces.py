@@ -1,15 +1,13 @@
 """Keeps a library's whitening and lists of neighbours from one pass to the next. All of it can be made again."""
 
-import contextlib
-import os
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
 from rics_plugin.sampling.neighbours import Neighbours
 from rics_plugin.sampling.space import Space
 from rics_plugin.sampling.whitening import Whitening
+from rics_plugin.store.arrays import read_cache, write_cache
 from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.matrix import FeatureMatrix
 
@@ -21,9 +19,7 @@ class StoredSpace:
     def __init__(self, matrix: FeatureMatrix, shots: Ledger, exactly: bool = False) -> None:
         """With `exactly`, the outcome does not depend on which photos were there before."""
         self._file, self._ids, vectors = matrix.cache / "space.npz", shots.id, matrix.vectors(shots.vector)
-        stored: dict[str, Any] = {}
-        with contextlib.suppress(OSError, BadZipFile, ValueError, EOFError), np.load(self._file) as arrays:
-            stored = dict(arrays)
+        stored = read_cache(self._file)
         now = shots.rows_of(stored.get("ids", np.empty(0, int)))
         former = np.full(len(shots), -1)
         former[now[now >= 0]] = np.flatnonzero(now >= 0)
@@ -43,5 +39,4 @@ class StoredSpace:
         arrays: dict[str, Any] = {"ids": self._ids, "drift": self._drift, **vars(self.whitening)}
         for name, lists in self.space.lists.items():
             arrays |= {f"{name}.{field}": values for field, values in lists._asdict().items()}
-        np.savez(temporary := self._file.with_suffix(".new.npz"), **arrays)
-        os.replace(temporary, self._file)
+        write_cache(self._file, arrays)

@@ -25,9 +25,7 @@ def find_state(settings: Settings) -> Path:
     """With no library named, the state that was last written to."""
     if settings.state_dir:
         return settings.state_dir
-    home = platformdirs.user_data_path("rics", appauthor=False) / "libraries"
-    states = sorted((file.parent for file in home.glob(f"*/{CATALOGUE_NAME}")), key=_last_pass, reverse=True)
-    roots = settings.roots
+    home, states, roots = _home(), _states(), settings.roots
     if not roots:
         if not states:
             raise UsageError("no library yet: start with `rics run FOLDER`")
@@ -44,6 +42,18 @@ def find_state(settings: Settings) -> Path:
     return own
 
 
+def library_holding(photo: Path, settings: Settings) -> list[str] | None:
+    """The folders of another library that we know, if the photo lies there and not in the config's."""
+    folder = photo.expanduser().parent.resolve()
+    if settings.state_dir or any(map(folder.is_relative_to, settings.roots)) or not photo.expanduser().exists():
+        return None
+    for state in _states():
+        with contextlib.suppress(RicsError), reading(state) as catalogue:
+            if any(map(folder.is_relative_to, roots := list(catalogue.note("library", [])) if catalogue else [])):
+                return roots
+    return None
+
+
 def locate_state(settings: Settings) -> Path:
     """A folder that we never saw is a wrong call. One that we did see is a disk that went away."""
     if not settings.roots:
@@ -57,8 +67,13 @@ def locate_state(settings: Settings) -> Path:
     return state
 
 
-def _last_pass(state: Path) -> float:
-    return (state / CATALOGUE_NAME).stat().st_mtime
+def _home() -> Path:
+    return platformdirs.user_data_path("rics", appauthor=False) / "libraries"
+
+
+def _states() -> list[Path]:
+    """The one last written to comes first."""
+    return [file.parent for file in sorted(_home().glob(f"*/{CATALOGUE_NAME}"), key=os.path.getmtime, reverse=True)]
 
 
 def _former_root(catalogue: Catalogue, root: str) -> int | None:

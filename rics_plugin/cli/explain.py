@@ -1,0 +1,55 @@
+"""`rics explain`"""
+
+import os
+from argparse import Namespace
+
+from rics_plugin.cli import output
+from rics_plugin.cli.decided import decided
+from rics_plugin.errors import RicsError, UsageError
+from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.scan import PHOTO_SUFFIXES, is_clutter, split_suffix
+from rics_plugin.review.explanation import explain, in_words
+from rics_plugin.review.outcome import Outcome
+
+
+def main(arguments: Namespace) -> int:
+    with decided(arguments, or_draft=True, photo=arguments.photo) as outcome:
+        row = outcome.find(arguments.photo)
+        untagged = _why_untagged(outcome, arguments) if row is None or outcome.ledger.gone[row] else None
+        if untagged:
+            path, reason, cause = untagged
+            found = {"path": path, "decision": None, "reason": reason, "cause": cause}
+            lines = [f"{path} gets no tag: {cause}."]
+        elif row is None:
+            raise UsageError(f"{arguments.photo}: no such photo in {', '.join(outcome.roots)}")
+        else:
+            found = explain(outcome, row)
+            lines = in_words(found, bool(outcome.basis.interests))
+            if not (found["moved_away"] or outcome.is_as_indexed(row)):
+                lines.append("  The file has changed or left since. The next pass looks at it again.")
+    if arguments.json:
+        output.show_json(found | {"explanation": " ".join(line.strip() for line in lines)})
+    else:
+        output.show(lines)
+    return 0
+
+
+def _why_untagged(outcome: Outcome, arguments: Namespace) -> tuple[str, str, str] | None:
+    """None unless it is a file in the library."""
+    inside = (
+        (path, root)
+        for path in outcome.spellings(arguments.photo)
+        for root in outcome.roots
+        if path.startswith(os.path.join(root, "")) and os.path.isfile(path)
+    )
+    path, root = next(inside, ("", ""))
+    if not path:
+        return None
+    for problem in outcome.summary.get("problems", ()):
+        if (problem["kind"], problem["path"]) == ("unreadable", path):
+            return path, "unreadable", f"it cannot be read ({problem['cause']})"
+    if patterns := Patterns(outcome.settings.exclude, outcome.roots).matching(path):
+        return path, "excluded", f"it matches '{patterns[0]}' under exclude"
+    if split_suffix(path)[1] not in PHOTO_SUFFIXES or any(map(is_clutter, os.path.relpath(path, root).split(os.sep))):
+        return path, "ignored", "it is no photo, or it lies in a hidden or system folder"
+    raise RicsError(f"{path}: has no decision yet; run `rics run{' --dry-run' * outcome.draft}`")

@@ -1,0 +1,32 @@
+"""`rics report`"""
+
+import logging
+from argparse import Namespace
+
+from rics_plugin.cli import output
+from rics_plugin.cli.decided import decided
+from rics_plugin.report.contents import gather
+from rics_plugin.report.folder import check_folder, write_page
+from rics_plugin.report.thumbnails import provide_thumbnails
+
+log = logging.getLogger(__name__)
+
+
+def main(arguments: Namespace) -> int:
+    with decided(arguments, or_draft=True) as outcome:
+        state, shots = outcome.catalogue.folder, outcome.ledger.present
+        folder = (arguments.output or state / "report").expanduser().resolve()
+        check_folder(folder, outcome.roots)
+        contents, later = gather(outcome), outcome.catalogue.note("last dry run", {}).get("finished", "")
+        if not outcome.draft and later > outcome.summary.get("finished", ""):
+            log.info("This shows the decisions in force. For those of your later dry run, add --dry-run.")
+    thumbnails = provide_thumbnails(shots, state, folder, outcome.settings.workers)
+    page = write_page(folder, contents | {"thumbnails": thumbnails.names})
+    for path, cause in sorted(thumbnails.failed.items())[:20]:
+        log.warning("%s", output.printable(f"No thumbnail: {path}: {cause}"))
+    if arguments.json:
+        counts = {"photos": len(shots), "thumbnails_made": thumbnails.made, "without_thumbnail": len(thumbnails.failed)}
+        output.show_json({"page": str(page), "dry_run": outcome.draft, **counts})
+    else:
+        output.show([str(page)])
+    return 0

@@ -1,0 +1,1 @@
+"""The review page: a folder that a browser opens from disk."""
