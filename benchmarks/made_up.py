@@ -47,7 +47,7 @@ def events(real: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarra
         scenes = subjects + 0.5 * real[random.integers(len(real), size=len(subjects))] + noise(len(subjects), 0.5)
         frames = (scenes + noise(1, 0.3))[np.cumsum(opens) - 1] + noise(len(kinds), 0.5)
         vectors = unit(frames[~repeats][np.cumsum(~repeats) - 1] + noise(len(kinds), 0.12))
-        gaps = np.where(opens, 60, 4) + random.exponential(np.where(opens, 300, 40)).round()
+        gaps = np.where(opens, 60, 4) + random.exponential(np.where(opens, 300, 60)).round()
         yield vectors, np.where(repeats, 1, gaps), repeats
 
 
@@ -59,14 +59,14 @@ def make_library(work: Workspace, count: int) -> None:
 
 def _make(work: Workspace, count: int, real: np.ndarray) -> None:
     random, seed, clock = np.random.default_rng(1), Seed(Packet().to_bytes(), {}), 1e8
-    views = [zoom(random.uniform(40, 215, (SIDE // 4,) * 2), 4, order=1).ravel() for _ in range(1000)]
+    views = [zoom(random.uniform(40, 215, (SIDE // 2,) * 2), 2, order=1).ravel() for _ in range(1000)]
     with writing(work.state, [str(work.library)]) as catalogue:
         matrix = FeatureMatrix(catalogue, MODEL.identity)
         for event, (vectors, gaps, repeats) in enumerate(events(real, count)):
             (folder := work.library / f"{event // 50:03}/Event {event:04}").mkdir(parents=True)
             contents, times = [random.bytes(16) for _ in gaps], clock + np.cumsum(gaps)
             clock, in_burst = times[-1] + 86400, repeats | np.roll(repeats, -1)
-            shown = random.integers(len(views), size=len(gaps))[np.cumsum(~repeats) - 1]
+            shown = (random.integers(len(views)) + np.cumsum(~repeats)) % len(views)
             for row, content in enumerate(contents):
                 (file := folder / f"IMG_{event * EVENT + row:07}.jpg").write_bytes(content)
                 light = (views[shown[row]] + random.integers(-2, 3, SIDE**2)).astype(np.uint8)

@@ -1,6 +1,8 @@
 """How good and how steady the choice is, on public photo sets, through the `rics` command."""
 
 import argparse
+import contextlib
+import io
 import json
 import shutil
 from collections.abc import Iterable, Iterator
@@ -10,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.coco import CocoLibrary, image
-from benchmarks.harness import DATA, print_table, workspace
+from benchmarks.harness import DATA, Workspace, print_table, workspace
+from rics_plugin.cli import main as rics
 from rics_plugin.taste.names import CATEGORIES
 
 LIBRARY_SIZE, DRAWS = 2000, 300
@@ -22,6 +25,7 @@ class Scenes(NamedTuple):
     lost: int
     lost_by_random: float
     lost_by_auto: int
+    found_first: float  # the share of searches by a photo whose first hit shows its scene
 
 
 class Interest(NamedTuple):
@@ -43,7 +47,16 @@ def measure_scenes() -> Scenes:
     with workspace() as work:
         work.add((DATA / "series/images").iterdir())
         by_random = np.mean([lost(random.choice(sorted(scene), len(groups), replace=False)) for _ in range(DRAWS)])
-        return Scenes(len(groups), lost(work.would_keep(keep=len(groups))), by_random, lost(work.would_keep()))
+        losses = lost(work.would_keep(keep=len(groups))), by_random, lost(work.would_keep())
+        photos = sorted(work.library.iterdir())
+        hits = [scene[_most_like(work, photo).stem] == scene[photo.stem] for photo in photos]
+        return Scenes(len(groups), *losses, np.mean(hits))
+
+
+def _most_like(work: Workspace, photo: Path) -> Path:
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        rics(["search", "--config", str(work.config), "--json", "--like", str(photo)])
+    return Path(json.loads(printed.getvalue())[0]["path"])
 
 
 def measure_interest(library: CocoLibrary, names: tuple[str, ...]) -> Interest:
@@ -81,8 +94,8 @@ def main() -> None:
     seed = parser.parse_args().seed
     scenes = measure_scenes()
     print_table(
-        ["Scenes", "Lost by rics", "Lost by random choice", "Lost under auto"],
-        [[scenes.total, scenes.lost, f"{scenes.lost_by_random:.1f}", scenes.lost_by_auto]],
+        ["Scenes", "Lost by rics", "Lost by random choice", "Lost under auto", "`--like` finds the scene first"],
+        [[scenes.total, scenes.lost, f"{scenes.lost_by_random:.1f}", scenes.lost_by_auto, f"{scenes.found_first:.1%}"]],
     )
     with workspace() as work:
         library = CocoLibrary(work, LIBRARY_SIZE, seed)

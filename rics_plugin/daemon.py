@@ -30,6 +30,7 @@ LONGEST_DELAY_SECONDS = 30.0  # a long import must not put every pass off
 # Timed scans come as often as they can for a quarter percent of a core.
 SHORTEST_PAUSE_SECONDS, PAUSE_PER_SECOND_OF_WORK = 60.0, 400
 RETRY_SECONDS = 5.0  # after a fault; the pause doubles
+_OF_ONE_PASS = ("finished", "embedded", "written", "offers")
 
 
 class Daemon:
@@ -128,7 +129,7 @@ class Daemon:
 
     def _tell(self, summary: dict[str, Any]) -> None:
         """A pass that found nothing new, as one after our own writes does, goes unreported."""
-        standing = {name: value for name, value in summary.items() if name not in ("finished", "embedded", "written")}
+        standing = {name: value for name, value in summary.items() if name not in _OF_ONE_PASS}
         if self._new_config or summary["embedded"] or summary["written"] or standing != self._standing:
             self._report(summary)
         self._standing = standing

@@ -4,12 +4,14 @@ import struct
 
 import imagecodecs
 import numpy as np
+import psutil
 import pytest
 from PIL import Image, ImageCms
 
 from rics_plugin.errors import BadFileError
-from rics_plugin.library import jpeg
+from rics_plugin.library import jpeg, jpeg_xl
 from rics_plugin.library.decode import Decoder, GiantError
+from rics_plugin.library.photo_file import PhotoFile
 from rics_plugin.steps.reader import Reader
 from tests.support import DATA, exif, needs_data, picture, xmp
 
@@ -30,8 +32,12 @@ def encoded(image, kind, **options):
     return stream.getvalue()
 
 
+def decode(data, named_raw=False, **options):
+    return Decoder(168, **options).decode(PhotoFile("a.dng" if named_raw else "a.jpg", io.BytesIO(data)))
+
+
 def difference(data, twin, **options):
-    ours, theirs = Decoder(168).decode(data, **options).image, Decoder(168).decode(encoded(twin, "PNG")).image
+    ours, theirs = decode(data, **options).image, decode(encoded(twin, "PNG")).image
     return np.abs(np.asarray(ours, int) - np.asarray(theirs, int)).mean()
 
 
@@ -73,11 +79,11 @@ def test_progressive_jpegs_skip_their_detail_and_look_the_same(options):
 def test_half_a_jpeg_is_refused(progressive, padded):
     data = encoded(picture(5, (2000, 1500)), "JPEG", progressive=progressive)
     with pytest.raises(BadFileError, match="truncated"):
-        Decoder(168).decode(data[: len(data) // 2].ljust(len(data) * padded, b"\0"))
+        decode(data[: len(data) // 2].ljust(len(data) * padded, b"\0"))
 
 
 def test_a_200_megapixel_jpeg_and_a_strip_are_within_the_limits():
-    photo = Decoder(168, allow_giants=False).decode(encoded(Image.new("L", (16320, 12240), 99), "JPEG"))
+    photo = decode(encoded(Image.new("L", (16320, 12240), 99), "JPEG"), allow_giants=False)
     assert (photo.pixels, photo.image.getpixel((9, 9))) == (16320 * 12240, (99, 99, 99))
     assert difference(encoded(picture(6).resize((30000, 1000)), "JPEG"), picture(6)) < 8
 
@@ -87,9 +93,9 @@ def test_giants_wait_their_turn_and_bombs_are_refused():
         return b"BM" + struct.pack("<I4xIIiiHH24x", 54, 54, 40, side, side, 1, 24)
 
     with pytest.raises(GiantError):
-        Decoder(168, allow_giants=False).decode(bitmap(10_000))
+        decode(bitmap(10_000), allow_giants=False)
     with pytest.raises(BadFileError, match="over the limit of 500"):
-        Decoder(168).decode(bitmap(40_000))
+        decode(bitmap(40_000))
 
 
 def test_a_raw_from_an_unknown_camera_is_read_through_its_preview():
@@ -108,7 +114,7 @@ def test_jpeg_xl_metadata_in_compressed_boxes():
     data += box(b"Exif", bytes(4) + exif(Make="Leica").tobytes()[6:])
     data += box(b"brob", b"xml " + imagecodecs.brotli_encode(packet))
     data += box(b"jxlc", imagecodecs.jpegxl_encode(np.asarray(picture(9)), usecontainer=False))
-    found = Decoder(168).decode(data).metadata
+    found = decode(data).metadata
     assert (found.xmp, found.text(0x010F)) == (packet, "Leica")
 
 
@@ -135,3 +141,26 @@ def test_real_files_give_what_exiftool_reads():
             assert seed.exif["taken"].replace("-", ":").replace("T", " ") == row["capture_time"][:19], row["file"]
         if not row["file"].startswith("raw"):
             assert facts.pixels == int(row["width"]) * int(row["height"]), row["file"]
+
+
+@pytest.mark.parametrize("size", [(8, 8), (64, 48), (300, 200), (513, 77), (9000, 2)])
+@pytest.mark.parametrize("container", [False, True])
+def test_a_jpeg_xl_tells_its_size_before_it_is_decoded(size, container):
+    data = imagecodecs.jpegxl_encode(np.zeros((size[1], size[0], 3), np.uint8), effort=1, usecontainer=container)
+    assert jpeg_xl.pixel_count(bytes(data)) == size[0] * size[1]
+
+
+@needs_data
+def test_a_raw_is_not_read_in_full_but_an_edit_inside_it_is_seen(tmp_path):
+    original = (DATA / "formats/raw-canon-eos-6d.dng").read_bytes()
+    place = original.index(struct.pack("<HH", 700, 1))  # the XMP's entry in the directory
+    readings = []
+    for stars in (1, 5):
+        packet = xmp(f'xmp:Rating="{stars}"')
+        moved = original[: place + 4] + struct.pack("<II", len(packet), len(original)) + original[place + 12 :]
+        (file := tmp_path / "é.dng").write_bytes(moved + packet + bytes(30_000_000))
+        before = psutil.Process().io_counters().read_chars
+        readings.append(Reader(Decoder(168), None)(str(file)))
+        spent = psutil.Process().io_counters().read_chars - before
+    assert spent < 2_000_000 and readings[0].content != readings[1].content
+    assert [reading.details[0].marks.rating for reading in readings] == [1, 5]

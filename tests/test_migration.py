@@ -4,11 +4,16 @@ The archive holds drawn photos, the state that 0.1.0 made of them under `keep: 4
 away, and what its `rics list --json` printed.
 """
 
+import contextlib
 import json
+import sqlite3
 import tarfile
 from pathlib import Path
 
 import pytest
+import xxhash
+
+from tests.support import DATA, needs_data
 
 
 @pytest.mark.parametrize("reads_first", [True, False])
@@ -26,3 +31,19 @@ def test_format_1(library, tmp_path, reads_first):
     for decision in ("--keep", "--archive"):
         expected = json.loads(lists.replace("ROOT", str(library.root)))[decision]
         assert library.json("list", decision) == expected
+
+
+@needs_data
+def test_a_raw_that_format_1_hashed_in_full_is_still_recognised(library, tmp_path):
+    with tarfile.open(Path(__file__).parent / "data/format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    raw = (DATA / "formats/raw-canon-eos-6d.dng").read_bytes()
+    with contextlib.closing(sqlite3.connect(library.state / "catalogue.sqlite")) as db, db:
+        (old,) = db.execute("SELECT content FROM files WHERE path = ?", (b"trip/2.jpg",)).fetchone()
+        for table in ("files", "facts", "details", "vectors", "synced", "verdicts"):
+            db.execute(f"UPDATE {table} SET content = ? WHERE content = ?", (xxhash.xxh3_128_digest(raw), old))
+        db.execute("UPDATE files SET path = ?, size = ? WHERE path = ?", (b"trip/2.dng", len(raw), b"trip/2.jpg"))
+    (library / "trip/2.jpg").unlink()
+    (library / "renamed.dng").write_bytes(raw)
+    summary = library.run("--keep", "40%")
+    assert (summary["embedded"], summary["moved_away"], library.tag("renamed.dng")) == (0, 3, "keep")

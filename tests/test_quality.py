@@ -21,6 +21,7 @@ def test_scenes_are_kept():
     scenes = quality.measure_scenes()
     assert scenes.lost <= scenes.lost_by_random / 3
     assert scenes.lost_by_auto == 0
+    assert scenes.found_first >= 0.9
 
 
 @pytest.mark.parametrize("names", [("animal",), ("food",), quality.TRIPLES[0]], ids="+".join)

@@ -81,7 +81,7 @@ def test_the_page_works_at_every_width_in_both_schemes_and_by_keyboard(library, 
             page.locator(".group:has(.badge:text('pinned')) .burst .photo").get_attribute("title").endswith("copy.jpg")
         )
         page.keyboard.press("ArrowDown")
-        assert "February 2020" in page.locator("#events h3").first.inner_text()
+        assert "January 2020" in page.locator("#events h3").first.inner_text()
 
     then = library.run("--keep", yaml.safe_load(line)["keep"])
     assert (promised[0], promised[2]) == (str(then["keep"]), f"{then['information_retained']:.0%}")

@@ -8,7 +8,7 @@ from tests.support import DATA, needs_data, picture
 
 def test_a_photo_finds_its_like_from_inside_and_outside(library, tmp_path):
     library.fill(20)
-    picture(3).crop((20, 10, 300, 230)).save(library / "crop\n.jpg")
+    picture(3).crop((4, 3, 316, 237)).save(library / "crop\n.jpg")
     picture(7).resize((200, 150)).save(tmp_path / "outside.png")
     library.run("--keep", "5")
     inside = library.rics("search", "--like", library / "003.jpg", "-0").out.split(b"\0")[:-1]

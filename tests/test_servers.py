@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -84,7 +85,7 @@ def test_failures_are_named_and_the_token_never_shows(library, server, monkeypat
     library.configure(keep=4, host=server.host | {"token_file": "token"})
     library.run()
     assert agrees(server, library) and library.json("doctor")["ok"]
-    assert not any(TOKEN.encode() in file.read_bytes() for file in library.state.iterdir())
+    assert not any(TOKEN.encode() in file.read_bytes() for file in filter(Path.is_file, library.state.rglob("*")))
 
     library.configure(host=server.host | {"token_file": "token", "paths": {str(library.root): "wrong"}})
     assert "host.paths" in failure("doctor")

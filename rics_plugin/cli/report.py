@@ -20,7 +20,8 @@ def main(arguments: Namespace) -> int:
         contents, later = gather(outcome), outcome.catalogue.note("last dry run", {}).get("finished", "")
         if not outcome.draft and later > outcome.summary.get("finished", ""):
             log.info("This shows the decisions in force. For those of your later dry run, add --dry-run.")
-    thumbnails = provide_thumbnails(shots, state, folder, outcome.settings.workers)
+        outcome.catalogue.commit()  # ends its still view, which a running daemon's log would have to outgrow
+        thumbnails = provide_thumbnails(shots, outcome.catalogue, folder, outcome.settings.workers)
     page = write_page(folder, contents | {"thumbnails": thumbnails.names})
     for path, cause in sorted(thumbnails.failed.items())[:20]:
         log.warning("%s", output.printable(f"No thumbnail: {path}: {cause}"))

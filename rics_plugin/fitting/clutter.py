@@ -9,6 +9,7 @@ from PIL import Image
 from rics_plugin.fitting.papers import document, receipt
 from rics_plugin.fitting.screens import meme, screenshot
 from rics_plugin.library.decode import Decoder
+from rics_plugin.library.photo_file import PhotoFile
 from rics_plugin.progress import track
 
 _KINDS = (
@@ -25,7 +26,8 @@ def draw_clutter(photos: Sequence[str], folder: Path) -> dict[str, set[str]]:
     dice = random.Random(0)
 
     def photo() -> Image.Image:
-        return Decoder(256).decode(Path(dice.choice(photos)).read_bytes()).image
+        with open(path := dice.choice(photos), "rb") as stream:
+            return Decoder(256).decode(PhotoFile(path, stream)).image
 
     drawn, count = {}, min(_MOST, max(_FEWEST, len(photos) // _PHOTOS_PER_DRAWING))
     for number in track(range(count), "Drawing clutter", count):

@@ -10,14 +10,14 @@ from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from rics_plugin.errors import BadFileError
-from rics_plugin.library import jpeg, metadata
+from rics_plugin.library import jpeg, jpeg_xl, metadata
 from rics_plugin.library.colour import reduce_to_srgb
+from rics_plugin.library.photo_file import PhotoFile
 
 MAX_PIXELS = 500_000_000
 GIANT_PIXELS = 70_000_000
 _LONGEST_SHAPE = 3
 _FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
-_JPEG_XL_MAGIC = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -52,14 +52,16 @@ class Decoder:
     grey: bool = False
     keeps_shape: bool = False  # `size` is then the shorter side, and a small photo stays small
 
-    def decode(self, data: bytes, named_raw: bool = False) -> Picture:
+    def decode(self, file: PhotoFile) -> Picture:
         """The content picks the decoder. The name only tells a RAW from the TIFF that it resembles."""
-        if not data:
+        if file.raw_metadata:
+            return self._raw(file, file.raw_metadata)
+        if not (data := file.data):
             raise BadFileError("the file is empty")
-        if data.startswith(_JPEG_XL_MAGIC):
+        if data.startswith(jpeg_xl.SIGNATURES):
             return self._jpeg_xl(data)
-        if named_raw and not data.startswith((jpeg.START, b"\x89PNG")) and data[4:11] != b"ftyphei":
-            return self._raw(data)
+        if file.is_named_raw and not data.startswith((jpeg.START, b"\x89PNG")) and data[4:11] != b"ftyphei":
+            return self._raw(file, metadata.from_raw(data))
         try:
             image = Image.open(io.BytesIO(data), formats=_FORMATS)
         except UnidentifiedImageError:
@@ -110,6 +112,7 @@ class Decoder:
     def _jpeg_xl(self, data: bytes) -> Picture:
         import imagecodecs
 
+        self._check_size(jpeg_xl.pixel_count(data))
         values = imagecodecs.jpegxl_decode(data, index=0)  # comes out upright
         if values.dtype == np.uint16:
             values = (values >> 8).astype(np.uint8)
@@ -118,14 +121,15 @@ class Decoder:
         image = Image.fromarray(values)
         return Picture(self._finish(image), image.width * image.height, False, metadata.from_jpeg_xl(data))
 
-    def _raw(self, data: bytes) -> Picture:
+    def _raw(self, file: PhotoFile, found: metadata.Metadata) -> Picture:
         import rawpy
 
-        found = metadata.from_raw(data)
+        # Given a name, LibRaw reads only what it needs. It takes no name that is not text.
+        by_name = file.raw_metadata and file.path.isprintable()
         orientation = found.exif.get(Base.Orientation)
         shape = None
         try:
-            with rawpy.imread(io.BytesIO(data)) as raw:
+            with rawpy.imread(file.path if by_name else io.BytesIO(file.data)) as raw:
                 shape = raw.sizes.width, raw.sizes.height
                 orientation = _LIBRAW_FLIP_TO_ORIENTATION.get(raw.sizes.flip)
                 try:
@@ -134,11 +138,11 @@ class Decoder:
                     preview = b""
                 if not (image := self._preview(preview, shape)):
                     self._check_size(shape[0] * shape[1])
-                    if 8 * len(data) < shape[0] * shape[1]:  # LibRaw would make the rest up
+                    if 8 * file.stamp.size < shape[0] * shape[1]:  # LibRaw would make the rest up
                         raise rawpy.LibRawDataError
                     image = Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
         except rawpy.LibRawError:  # a camera newer than LibRaw still has JPEG previews
-            image = next(filter(None, (self._preview(part, shape) for part in jpeg.embedded_in(data))), None)
+            image = next(filter(None, (self._preview(part, shape) for part in jpeg.embedded_in(file.data))), None)
         if image is None:
             raise BadFileError("no usable preview, and the sensor data is damaged or of an unknown kind")
         width, height = shape or image.size

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, BinaryIO
 
 import exifread
 from PIL import ExifTags, Image
@@ -17,6 +17,7 @@ _TIFF_MAGIC = (b"II*\0", b"MM\0*")
 _XMP_PACKET = re.compile(rb"<(x:x[am]pmeta)[\s>].*?</\1>", re.DOTALL)
 _DATE = re.compile(r"(\d{4})[-:/](\d\d)[-:/](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?")
 _PHOTOSHOP_IPTC = 0x0404
+_LARGEST_HEADER = 64_000_000
 
 
 @dataclass
@@ -86,15 +87,28 @@ def from_image(image: Image.Image, data: bytes) -> Metadata:
     return metadata
 
 
-def from_raw(data: bytes) -> Metadata:
-    if data.startswith(_TIFF_MAGIC):
-        return _from_tiff(data)
+def from_raw_stream(stream: BinaryIO) -> Metadata | None:
+    """None unless it is built on TIFF, or is a CR3 or a RAF. Those say where their sensor data lies."""
+    stream.seek(0)
+    start = stream.read(92)
+    stream.seek(0)
+    if start.startswith(_TIFF_MAGIC):
+        (exif := Image.Exif()).load_from_fp(stream)
+        return _from_exif(exif)
+    if start.startswith(b"FUJIFILMCCD-RAW") and len(start) == 92:  # all is in the preview, which comes first
+        return from_raw(stream.read(min(sum(struct.unpack_from(">II", start, 84)), _LARGEST_HEADER)))
+    if start[4:12] != b"ftypcrx ":
+        return None
+    data = b"".join(stream.read(size) for kind, size in _walk_boxes(stream) if kind != b"mdat")
     metadata = Metadata(xmp=_search_xmp(data))
-    if data[4:12] == b"ftypcrx ":  # Canon CR3 stores each EXIF directory as a small TIFF in a box
-        for box, tags in ((b"CMT1", metadata.exif), (b"CMT2", metadata.exif), (b"CMT4", metadata.gps)):
-            if (start := data.find(box, 0, 1_000_000) + 4) > 4:
-                tags.update(_from_tiff(data[start : start + int.from_bytes(data[start - 8 : start - 4])]).exif)
-        return metadata
+    for box, tags in ((b"CMT1", metadata.exif), (b"CMT2", metadata.exif), (b"CMT4", metadata.gps)):
+        if (at := data.find(box, 0, 1_000_000) + 4) > 4:  # each EXIF directory is a small TIFF in a box
+            tags.update(_from_tiff(data[at : at + int.from_bytes(data[at - 8 : at - 4])]).exif)
+    return metadata
+
+
+def from_raw(data: bytes) -> Metadata:
+    metadata = Metadata(xmp=_search_xmp(data))
     for name, tag in exifread.process_file(io.BytesIO(data), details=False, extract_thumbnail=False).items():
         directory = name.partition(" ")[0]
         if directory in ("Image", "EXIF", "GPS"):
@@ -106,20 +120,20 @@ def from_raw(data: bytes) -> Metadata:
 def from_jpeg_xl(data: bytes) -> Metadata:
     import imagecodecs
 
-    boxes = {}
-    for kind, body in _boxes(data) if data[4:8] == b"JXL " else ():
+    found = {}
+    for kind, body in boxes(data) if data[4:8] == b"JXL " else ():
         if kind == b"brob":
             kind, body = body[:4], bytes(imagecodecs.brotli_decode(body[4:]))
-        boxes[kind] = body
-    exif = boxes.get(b"Exif")
+        found[kind] = body
+    exif = found.get(b"Exif")
     metadata = _from_tiff(exif[4 + int.from_bytes(exif[:4]) :]) if exif else Metadata()
-    metadata.xmp = boxes.get(b"xml ", b"")
+    metadata.xmp = found.get(b"xml ", b"")
     return metadata
 
 
 def from_video(data: bytes) -> Metadata:
     metadata = Metadata(xmp=_search_xmp(data))
-    header = dict(_boxes(dict(_boxes(data)).get(b"moov", b""))).get(b"mvhd", b"")
+    header = dict(boxes(dict(boxes(data)).get(b"moov", b""))).get(b"mvhd", b"")
     if len(header) >= 32:
         created, _, ticks_a_second, ticks = struct.unpack_from(">4xQQIQ" if header[0] else ">4xIIII", header)
         metadata.duration = ticks / ticks_a_second if ticks_a_second else None
@@ -129,14 +143,20 @@ def from_video(data: bytes) -> Metadata:
     return metadata
 
 
-def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
-    start = 0
-    while start + 8 <= len(data):
-        size, header = int.from_bytes(data[start : start + 4]) or len(data), 8
-        if size == 1:
-            size, header = int.from_bytes(data[start + 8 : start + 16]), 16
-        yield data[start + 4 : start + 8], data[start + header : start + size]
-        start += max(size, header)
+def boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    stream = io.BytesIO(data)
+    return ((kind, stream.read(size)) for kind, size in _walk_boxes(stream))
+
+
+def _walk_boxes(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """Each box's kind and length, with the stream at the start of its body."""
+    start, end = 0, stream.seek(0, io.SEEK_END)
+    while start + 8 <= end:
+        stream.seek(start)
+        size, kind = struct.unpack(">I4s", stream.read(8))
+        size = int.from_bytes(stream.read(8)) if size == 1 else size or end
+        body, start = stream.tell(), min(end, max(stream.tell(), start + size))
+        yield kind, start - body
 
 
 def _from_tiff(data: bytes) -> Metadata:

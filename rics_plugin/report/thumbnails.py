@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rics_plugin.progress import track
-from rics_plugin.store.ledger import Ledger
+from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.ledger import Ledger, lead_content
 
 SHORTER_SIDE = 240  # what a phone's HEIC carries, so that it need not be decoded in full
 _DIGITS = 16
@@ -20,36 +21,42 @@ class Thumbnails(NamedTuple):
     failed: dict[str, str]
 
 
-def provide_thumbnails(shots: Ledger, state: Path, report: Path, workers: int) -> Thumbnails:
-    cache, shown = str(state / "cache/thumbnails"), str(report / "rics-thumbnails")
-    names = [files.split("\0", 3)[2][:_DIGITS] for files in shots.files.tolist()]
+def provide_thumbnails(shots: Ledger, catalogue: Catalogue, report: Path, workers: int) -> Thumbnails:
+    cache, shown = str(catalogue.folder / "cache/thumbnails"), str(report / "rics-thumbnails")
+    contents = list(map(lead_content, shots.files.tolist()))
+    names = list(map(_name, contents))
     have = _keep_only(cache, set(names))
-    missing = {name: path for name, path in zip(names, shots.paths, strict=True) if name not in have}
-    failed = _make({path: name for name, path in missing.items()}, cache, workers) if missing else {}
-    have |= {name for name, path in missing.items() if path not in failed}
+    missing = {name: row for row, name in enumerate(names) if name not in have}
+    wanted = {shots.paths[row]: contents[row] for row in missing.values()}
+    failed = _make(wanted, catalogue, cache, workers) if wanted else {}
+    have |= {_name(content) for path, content in wanted.items() if path not in failed}
     for name in have - _keep_only(shown, have):
         source, target = _file(cache, name), _new_file(shown, name)
         try:
             os.link(source, target)
         except OSError:  # another disk, or one without links
             os.replace(shutil.copyfile(source, f"{target}.tmp"), target)
-    return Thumbnails([name if name in have else "" for name in names], len(missing) - len(failed), failed)
+    return Thumbnails([name if name in have else "" for name in names], len(wanted) - len(failed), failed)
 
 
-def _make(names: dict[str, str], cache: str, workers: int) -> dict[str, str]:
+def _make(contents: dict[str, bytes], catalogue: Catalogue, cache: str, workers: int) -> dict[str, str]:
     from rics_plugin.library.decode import Decoder  # the decoders take a while to import
     from rics_plugin.report.thumbnailer import Thumbnailer
     from rics_plugin.steps.embed import read_files
 
     failed, work = {}, Thumbnailer(Decoder(SHORTER_SIDE, keeps_shape=True), None)
-    for path, reading in track(read_files(work, sorted(names), workers), "Making thumbnails", len(names)):
-        if reading.content and reading.content.hex().startswith(names[path]):
-            target = _new_file(cache, names[path])
+    for path, reading in track(read_files(work, sorted(contents), workers), "Making thumbnails", len(contents)):
+        if reading.thumbnail and catalogue.is_as_indexed(path, reading.stamp, contents[path]):
+            target = _new_file(cache, _name(contents[path]))
             Path(temporary := f"{target}.{os.getpid()}.tmp").write_bytes(reading.thumbnail)
             os.replace(temporary, target)
         else:
             failed[path] = reading.error or "it has changed or left since the last pass"
     return failed
+
+
+def _name(content: bytes) -> str:
+    return content.hex()[:_DIGITS]
 
 
 def _file(folder: str, name: str) -> str:

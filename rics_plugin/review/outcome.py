@@ -13,7 +13,6 @@ from rics_plugin.config import Settings
 from rics_plugin.errors import RicsError
 from rics_plugin.features.head import Head
 from rics_plugin.features.model import Model
-from rics_plugin.library.families import family_of
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.sampling.arrays import Mask
 from rics_plugin.store.catalogue import Catalogue
@@ -86,8 +85,7 @@ class Outcome:
 
     def is_as_indexed(self, row: int) -> bool:
         path, content = unpack(self.ledger.files[row])[0]
-        record, stamp = self.catalogue.files([family_of(path)]).get(path), stamp_of(path)
-        return bool(record and (record.stamp, record.content) == (stamp, content))
+        return self.catalogue.is_as_indexed(path, stamp_of(path), content)
 
     @cached_property
     def stored_matches(self) -> dict[str, Any]:

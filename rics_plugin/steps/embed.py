@@ -1,6 +1,6 @@
 """Reads and embeds files on all cores, and on the GPU where there is one."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rics_plugin.features.embedder import gpu_network
@@ -9,6 +9,7 @@ from rics_plugin.library.decode import Decoder
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.progress import track
 from rics_plugin.steps.reader import Reader, Reading
+from rics_plugin.store.known import KnownContent
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.workers import Lost, in_workers
 
@@ -31,7 +32,9 @@ def read_files(reader: Reader, paths: Sequence[str], workers: int) -> Iterator[t
                 yield path, result
 
 
-def embed_files(model: Model, paths: Sequence[str], known: Container[bytes] = (), workers: int = 0) -> Iterator[Batch]:
+def embed_files(
+    model: Model, paths: Sequence[str], known: KnownContent | None = None, workers: int = 0
+) -> Iterator[Batch]:
     """Yields batches in no set order. Content in `known` is only recognised, not decoded."""
     size = model.prepare()
     network = gpu_network(model) if len(paths) >= GPU_WORTHWHILE_FROM else None

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rics_plugin.features.model import Model
+from rics_plugin.library.scan import Stamp, stamp_of
 from rics_plugin.progress import track
 from rics_plugin.sampling import quality, sketches
 from rics_plugin.sampling.arrays import Mask
 from rics_plugin.sampling.quality import Inspection
 from rics_plugin.sampling.sketches import Comparison
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.ledger import Ledger, lead_path
+from rics_plugin.store.ledger import Ledger, lead_content, lead_path
 from rics_plugin.workers import Lost, in_workers
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ class CachedEvidence:
     _new: int = 0
 
     def _content(self, shot: int) -> bytes:
-        return bytes.fromhex(self.shots.files[shot].split("\0", 3)[2])
+        return lead_content(self.shots.files[shot])
 
     def compare(self, one: int, other: int, closely: bool = False) -> Comparison | None:
         ours = self._content(one)
@@ -65,8 +66,8 @@ class CachedEvidence:
         }
         for done, (path, result) in enumerate(self._inspect_files(sorted(missing)), 1):
             shot = missing[path]
-            content, maps, sketch = (self._content(shot), b"", b"") if isinstance(result, Lost) else result
-            if content != self._content(shot):
+            stamp, maps, sketch = (stamp_of(path), b"", b"") if isinstance(result, Lost) else result
+            if not self.catalogue.is_as_indexed(path, stamp, content := self._content(shot)):
                 self.unread.append(shot)
             else:
                 stored[shot] = found = maps, sketch if wanted[shot] else b""
@@ -75,7 +76,7 @@ class CachedEvidence:
                 self.catalogue.commit()
         return {shot: Inspection.from_bytes(found[0]) for shot, found in stored.items() if found and found[0]}
 
-    def _inspect_files(self, paths: list[str]) -> Iterator[tuple[str, tuple[bytes, bytes, bytes] | Lost]]:
+    def _inspect_files(self, paths: list[str]) -> Iterator[tuple[str, tuple[Stamp | None, bytes, bytes] | Lost]]:
         if paths:
             from rics_plugin.steps.inspector import Inspector  # the decoders take a while to import
 

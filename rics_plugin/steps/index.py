@@ -4,14 +4,13 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
 
 from rics_plugin.features.model import Model
 from rics_plugin.library.families import split_scan
 from rics_plugin.library.scan import Scan, Stamp, stamp_of
 from rics_plugin.library.shots import possible_live_videos
 from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.known import KnownContent
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import FileRecord
 
@@ -50,22 +49,6 @@ class Index:
 
 def in_groups(families: Sequence[str]) -> list[Sequence[str]]:
     return [families[start : start + FAMILIES_AT_ONCE] for start in range(0, len(families), FAMILIES_AT_ONCE)]
-
-
-@dataclass(frozen=True)
-class KnownContent:
-    """What needs no decoding. Workers ask the catalogue themselves, rather than each hold a copy."""
-
-    state: Path
-    model: str
-    vectors: int
-
-    @cached_property
-    def _catalogue(self) -> Catalogue:
-        return Catalogue(self.state)
-
-    def __contains__(self, content: object) -> bool:
-        return isinstance(content, bytes) and self._catalogue.knows(content, self.model, self.vectors)
 
 
 @dataclass(frozen=True)

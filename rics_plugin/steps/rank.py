@@ -18,7 +18,7 @@ _FAVOUR_PER_STAR = 0.1
 def soundness_of(shots: Ledger) -> Floats:
     """What the user starred or edited is no accident, however dark or soft."""
     meant = ((shots.rating > 0) | shots.edited | (shots.pin > 0)) & ~shots.gone
-    return np.where(meant, 1, soundness(shots.clarity))
+    return np.where(meant, 1, soundness(shots.clarity.astype(float)))
 
 
 def lottery_of(sampler: str, vectors: Vectors, weights: Floats | None, focus: float) -> Lottery | None:

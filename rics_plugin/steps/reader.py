@@ -1,15 +1,12 @@
-"""All that a worker does with one file, which it reads from disk once."""
+"""All that a worker does with one file, of which it reads nothing twice."""
 
-import os
 import re
 import time
-from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 
@@ -18,12 +15,14 @@ from rics_plugin.features.embedder import CpuEmbedder
 from rics_plugin.library import shots
 from rics_plugin.library.decode import Decoder, GiantError
 from rics_plugin.library.metadata import Metadata, from_video, parse_date
-from rics_plugin.library.scan import RAW_SUFFIXES, VIDEO_SUFFIXES, Stamp, split_suffix, stamp_of
+from rics_plugin.library.photo_file import PhotoFile
+from rics_plugin.library.scan import Stamp, stamp_of
 from rics_plugin.sampling.quality import glance
 from rics_plugin.sampling.sketches import make_sketch
 from rics_plugin.sidecars.opinion import read_marks
 from rics_plugin.sidecars.seed import make_seed, parse_embedded
 from rics_plugin.sidecars.xmp import Packet
+from rics_plugin.store.known import KnownContent
 from rics_plugin.store.records import Seed
 
 MAX_FILE_BYTES = 2_000_000_000
@@ -53,52 +52,47 @@ class Reading:
 class Reader:
     decoder: Decoder
     onnx_file: Path | None
-    known: Container[bytes] = ()
+    known: KnownContent | None = None
 
     @cached_property
     def _embedder(self) -> CpuEmbedder | None:
         return CpuEmbedder(self.onnx_file) if self.onnx_file else None
 
     def __call__(self, path: str) -> Reading:
+        stamp = None
         try:
             with open(path, "rb") as stream:
-                stamp = Stamp.of(os.fstat(stream.fileno()))
-                if stamp.size > MAX_FILE_BYTES:
-                    return Reading(stamp, error=f"over the limit of {MAX_FILE_BYTES // 10**9} GB for a photo")
-                data = stream.read()
+                file = PhotoFile(path, stream)
+                if (stamp := file.stamp).size > MAX_FILE_BYTES:
+                    raise BadFileError(f"over the limit of {MAX_FILE_BYTES // 10**9} GB for a photo")
+                reading = self._read(file)
         except FileNotFoundError:
             return Reading(changing=True)
-        except OSError as error:
-            return Reading(error=cause(error))
-        suffix = split_suffix(path)[1]
-        try:
-            reading = self._read(data, content_of(data, suffix in VIDEO_SUFFIXES), suffix)
         except GiantError:
             return Reading(giant=True)
         except MemoryError:
             return Reading(error="not enough memory to decode it")
         except Exception as error:  # decoders raise anything on damaged files
+            if getattr(error, "errno", None):  # the disk's fault, not the file's
+                return Reading(error=cause(error))
             reading = Reading(error=cause(error))
         if reading.image is not None and self._embedder:
             reading.vector, reading.image = self._embedder.embed(reading.image), None
         reading.stamp = stamp
         return reading if stamp_of(path) == stamp else Reading(changing=True)
 
-    def _read(self, data: bytes, content: bytes, suffix: str) -> Reading:
-        if content in self.known:
+    def _read(self, file: PhotoFile) -> Reading:
+        content = file.content(in_full=bool(self.known and self.known.hashes_in_full(file.stamp.size)))
+        if self.known and content in self.known:
             return Reading(content=content)
-        if suffix in VIDEO_SUFFIXES:
-            facts, seed = _describe(from_video(data), pixels=0, is_raw=False)
+        if file.is_video:
+            facts, seed = _describe(from_video(file.data), pixels=0, is_raw=False)
             return Reading(content=content, details=(facts, b"", seed))
-        picture = self.decoder.decode(data, named_raw=suffix in RAW_SUFFIXES)
+        picture = self.decoder.decode(file)
         facts, seed = _describe(picture.metadata, picture.pixels, picture.is_raw)
         brightness, clarity = glance(picture.image)
         facts, sketch = facts._replace(brightness=brightness, clarity=clarity), make_sketch(picture.image)
         return Reading(content=content, details=(facts, sketch, seed), image=np.asarray(picture.image))
-
-
-def content_of(data: bytes, is_video: bool = False) -> bytes:
-    return xxhash.xxh3_128_digest(data, seed=is_video)
 
 
 def _describe(metadata: Metadata, pixels: int, is_raw: bool) -> tuple[shots.Facts, Seed]:

@@ -18,7 +18,7 @@ from rics_plugin.steps.options import Options
 from rics_plugin.steps.preferences import example_vectors
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.decisions import Decisions, load_basis, load_matches, save_basis, save_decisions
-from rics_plugin.store.ledger import Ledger, unpack
+from rics_plugin.store.ledger import Ledger, lead_content
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import Basis
 from rics_plugin.taste.taste import Taste
@@ -67,7 +67,7 @@ class Reviser:
         history.gone &= not self.options.forget_moved
         gone = history.before[history.gone].replaced(gone=True)
         if self.changes.looks_at_all:  # the matrix may be another
-            gone = gone.replaced(vector=[matrix.row_of(unpack(files)[0][1]) for files in gone.files])
+            gone = gone.replaced(vector=[matrix.row_of(lead_content(files)) for files in gone.files])
         if not len(shots):
             decisions, afterwards = Decisions(gone, basis or Basis(self.taste.key, str(settings.keep)), {}), None
         else:

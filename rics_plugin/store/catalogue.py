@@ -151,6 +151,10 @@ class Catalogue:
             for path, (size, mtime, ctime, content, error) in self._by_path("files", families)
         }
 
+    def is_as_indexed(self, path: str, stamp: Stamp | None, content: bytes) -> bool:
+        record = self.files([family_of(path)]).get(path)
+        return bool(record and (record.stamp, record.content) == (stamp, content))
+
     def count_files(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM files").fetchone()[0])
 

@@ -114,6 +114,10 @@ def lead_path(files: str) -> str:
     return files[1 : files.index("\0", 1)]
 
 
+def lead_content(files: str) -> bytes:
+    return bytes.fromhex(files.split("\0", 3)[2])
+
+
 def shot_id(files: str) -> int:
     return xxhash.xxh3_64_intdigest(os.fsencode(files)) >> 1
 

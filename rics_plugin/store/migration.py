@@ -6,6 +6,7 @@ import sqlite3
 from collections import defaultdict
 from itertools import groupby
 
+from rics_plugin.library.scan import RAW_SUFFIXES, split_suffix
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.ledger import Entry, Ledger, Reason, pack, save_part, shot_id
 
@@ -13,6 +14,7 @@ from rics_plugin.store.ledger import Entry, Ledger, Reason, pack, save_part, sho
 def to_format_2(catalogue: Catalogue, db: sqlite3.Connection) -> None:
     """The next pass finds no register, so it looks at every shot and fills in the other columns."""
     prefixes = {number: os.path.join(folder, "") for folder, number in catalogue.known_roots().items()}
+    catalogue.put_note("RAW sizes of format 1", _raw_sizes(db))
     for draft in (False, True):
         shots, ids, parts = [], {}, defaultdict(list)
         rows = db.execute("SELECT * FROM verdicts WHERE draft = ? ORDER BY gone DESC, rowid", (draft,))
@@ -34,3 +36,9 @@ def to_format_2(catalogue: Catalogue, db: sqlite3.Connection) -> None:
             entries.sort(key=lambda entry: (entry.gone, entry.files))
             save_part(catalogue, root, prefixes[root], Ledger.of(entries), draft)
     db.execute("DROP TABLE verdicts")
+
+
+def _raw_sizes(db: sqlite3.Connection) -> list[int]:
+    """Those that were moved away have only the size of their shot, which is theirs if they were alone in it."""
+    rows = db.execute("SELECT path, size FROM files UNION SELECT path, size FROM verdicts WHERE gone")
+    return sorted({size for path, size in rows if split_suffix(os.fsdecode(path))[1] in RAW_SUFFIXES})

@@ -37,17 +37,20 @@ function groupBy(some, keyOf) {
   return groups;
 }
 
-// Photos outside any event go by their month, and undated ones by their folder.
-function eventOf(row) {
-  if (photos.event[row] >= 0) return photos.event[row];
-  if (photos.taken[row] === null) return `folder ${data.folderOf[row]}`;
-  return new Date(1000 * photos.taken[row]).toISOString().slice(0, 7);
+// Newest first. The stray photos between two events go together, and undated ones come last, by folder.
+function keepersByEvent() {
+  let lastEvent;
+  const dated = keptRows.filter((row) => photos.taken[row] !== null).sort(byTime);
+  const events = groupBy(dated, (row) => (photos.event[row] >= 0 ? (lastEvent = photos.event[row]) : `after ${lastEvent}`));
+  const undated = groupBy(keptRows.filter((row) => photos.taken[row] === null), (row) => data.folderOf[row]);
+  return [...[...events.values()].reverse(), ...undated.values()];
 }
 
 function eventTitle(keepers) {
   const [first, last] = [keepers[0], keepers.at(-1)].map((row) => photos.taken[row]);
   const dates = first === null ? "Undated" : days.formatRange(1000 * first, 1000 * last);
-  return [dates, folderOf(keepers[0]).name === "." ? "" : folderOf(keepers[0]).name];
+  const folder = folderOf(keepers[0]);
+  return [dates, folder.name !== "." && keepers.every((row) => folderOf(row) === folder) && folder.name];
 }
 
 function keeperGroup(keeper, dependants) {
@@ -57,10 +60,11 @@ function keeperGroup(keeper, dependants) {
 
   function fill(most) {
     let room = most;
+    others.style.setProperty("--columns", Math.max(2, Math.ceil(Math.min(most + 1, dependants.length) / 2)));
     others.replaceChildren();
     for (const [best, frames] of bursts) {
       const isBurst = best === keeper || frames.length > 1;
-      const badge = (row) => (photos.repeatOf[row] ? "repeat" : photos.set[row] >= 0 && "set");
+      const badge = (row) => (photos.repeatOf[row] ? "repeat" : lacksStandIn(row) ? "not close" : photos.set[row] >= 0 && "set");
       const buttons = frames.slice(0, room).map((row) => photoButton(row, badge(row)));
       room -= buttons.length;
       others.append(...(isBurst && buttons.length ? [element("div", { className: "burst" }, ...buttons)] : buttons));
@@ -76,13 +80,13 @@ function keeperGroup(keeper, dependants) {
 
   fill(dependants.length > OTHERS_AT_FIRST ? OTHERS_AT_FIRST - 1 : OTHERS_AT_FIRST);
   const badge = reasonOf(keeper) === "pinned" ? "pinned" : photos.set[keeper] >= 0 && "set";
-  const className = dependants.length ? "group" : "group lone";
+  const className = ["group lone", "group single"][dependants.length] ?? "group";
   return element("article", { className }, captioned(keeper, badge), dependants.length && others);
 }
 
 function showKeepers() {
   const dependantsOf = groupBy(archivedRows, (row) => photos.standIn[row]);
-  const events = [...groupBy([...keptRows].sort(byTime), eventOf).values()];
+  const events = keepersByEvent();
   const [list, jump, button] = ["#events", "#jump", "#more-keepers"].map(find);
   let pages;
 

@@ -9,7 +9,7 @@ function reasonInWords(row) {
   if (because) return `It repeats ${data.names[winner]}, which won because ${because}.`;
   if (photos.set[row] >= 0) return "Part of a bracket, panorama or focus stack, which is decided as one.";
   if (reasonOf(row) === "distinct") return "It repeats no other photo.";
-  return photos.kept[row] ? "One of the photos that together hold the most." : "Within the budget, other photos add more.";
+  return photos.kept[row] ? "One of the photos that together hold the most information." : "Within the budget, other photos add more.";
 }
 
 function originalUrl(row) {
