@@ -1,77 +1,68 @@
-"""The real daemon: how soon a photo and a config edit show in the tags, and what it costs at rest."""
+"""The real daemon: how soon a photo and a config edit take effect, and what it costs at rest."""
 
-import argparse
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import DATA, Workspace, print_table, workspace
-from benchmarks.made_up import make_library
+from benchmarks.harness import DATA, Workspace
+from benchmarks.meter import Row, resident_bytes, seconds_until
+from rics_plugin.store.decisions import load_basis
+from rics_plugin.store.state import is_held, pass_lock, reading
 
-REST_SECONDS = 120
+REST_SECONDS = 60
+EDITS = {
+    "another budget": {"keep": "29%"},
+    "new interests": {"keep": "29%", "interests": {"animal": 1, "food": -1}},
+    "a new phrase": {"keep": "29%", "interests": {"animal": 1, "food": -1, "trains at a station": 1}},
+}
 
 
-def seconds_until(condition: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    while not condition():
-        time.sleep(0.02)
-    return time.perf_counter() - started
-
-
-def cpu_seconds(process: psutil.Process) -> float:
+def _cpu_seconds(process: psutil.Process) -> float:
     """With its children's, running or ended."""
     return sum(sum(own.cpu_times()[:4]) for own in (process, *process.children(recursive=True)))
 
 
-def measure(work: Workspace, window: float) -> Iterator[str]:
-    work.configure(keep="30%")
-    passes = work.folder / "passes"
+def rows(work: Workspace, size: str) -> Iterator[Row]:
+    """`work` holds a library that is tagged under `keep: 30%`."""
+    daemon = psutil.Popen(
+        work.command("watch"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=work.environment
+    )
 
-    def finished() -> int:
-        return len(passes.read_text().splitlines())
+    def come_to_rest() -> None:
+        while True:
+            time.sleep(2)
+            if not daemon.children() and not is_held(pass_lock(work.state)):
+                return
 
-    with passes.open("w") as out:
-        daemon = psutil.Popen(work.command("watch"), stdout=out, stderr=subprocess.DEVNULL, env=work.environment)
+    def decided() -> tuple[str, str]:
+        with reading(work.state) as catalogue:
+            return load_basis(catalogue)[:2]
+
+    def new_photo(name: str) -> str:
+        come_to_rest()
+        photo = shutil.copyfile(DATA / f"formats/jpeg-large-{name}.jpg", work.library / f"{name}.jpg")
+        return f"{seconds_until(Path(f'{photo}.xmp').exists):.1f} s"
+
     try:
-        seconds_until(finished)
-        time.sleep(2)
-        photo = shutil.copyfile(DATA / "formats/jpeg-large-hochuferweg.jpg", work.library / "new.jpg")
-        yield f"{seconds_until(Path(f'{photo}.xmp').exists):.1f}"
-        seconds_until(lambda: finished() > 1)
-        time.sleep(2)
-        count = finished()
-        work.configure(keep="29%")
-        yield f"{seconds_until(lambda: finished() > count):.1f}"
+        yield Row(
+            f"{size}, daemon: one new photo to its tag, 2 s of settling included", "6 s", new_photo("hochuferweg")
+        )
+        for label, settings in EDITS.items():
+            come_to_rest()
+            before = decided()
+            work.configure(**settings)
+            seconds = seconds_until(lambda before=before: decided() != before)
+            yield Row(f"{size}, daemon: {label} to new decisions", "4 s", f"{seconds:.1f} s")
+        yield Row(f"{size}, daemon: one new photo under those interests", "6 s", new_photo("craft-beer"))
+        come_to_rest()
+        before = _cpu_seconds(daemon)
         time.sleep(REST_SECONDS)
-        before = cpu_seconds(daemon)
-        time.sleep(window)
-        yield f"{sum(own.memory_info().rss for own in (daemon, *daemon.children(recursive=True))) / 1e6:.0f}"
-        yield f"{(cpu_seconds(daemon) - before) / window:.2%}"
+        load = (_cpu_seconds(daemon) - before) / REST_SECONDS
+        yield Row(f"{size}, daemon: between scans", "", f"{resident_bytes(daemon) / 1e6:.0f} MB, {load:.2%} of a core")
     finally:
         daemon.terminate()
         daemon.wait()
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--photos", type=int, nargs="+", default=[2000, 100_000])
-    parser.add_argument("--window", type=float, default=300, help="seconds of rest over which the load is measured")
-    arguments = parser.parse_args()
-
-    def rows() -> Iterator[list[str]]:
-        for photos in arguments.photos:
-            with workspace() as work:
-                with ProcessPoolExecutor(1) as pool:
-                    pool.submit(make_library, work, photos).result()
-                yield [f"{photos:,}", *measure(work, arguments.window)]
-
-    print_table(["Photos", "New photo, s", "Config edit, s", "At rest, MB", "At rest, of a core"], rows())
-
-
-if __name__ == "__main__":
-    main()

@@ -1,91 +1,89 @@
-"""Times each command on a large made-up library whose photos are already embedded.
+"""Passes over large made-up libraries."""
 
-The vectors form scenes, bursts and events. The files are stubs, so this leaves decoding out.
-"""
-
-import argparse
 import os
-import subprocess
-import time
+import shutil
+import statistics
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
 
-import numpy as np
-
-from benchmarks.harness import DATA, Workspace, print_table, workspace
-from rics_plugin.features.model import Model
-from rics_plugin.library.scan import stamp_of
-from rics_plugin.library.shots import CAMERA, Facts
-from rics_plugin.sampling.sketches import COLOUR_SIDE, SIDE
-from rics_plugin.sidecars.xmp import Packet
-from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.records import FileRecord, Seed
+from benchmarks import daemon, review
+from benchmarks.harness import DATA, Workspace, workspace
+from benchmarks.made_up import make_library
+from benchmarks.meter import Row, Usage, gigabytes, metered, seconds_of
+from rics_plugin.config import ConfigSource
+from rics_plugin.review.outcome import Outcome
+from rics_plugin.review.ranking import Ranking
 from rics_plugin.store.state import writing
 
-EVENT, SCENE, WIDTH = 200, 5, 768
+IDLE_PHOTOS, BASE_PHOTOS = 50_000, 100_000
 
 
-def make_library(work: Workspace, count: int) -> None:
-    random = np.random.default_rng(0)
-    spectrum = (1 + np.arange(WIDTH)) ** -0.4  # as in real features, a few directions hold most of the variance
-
-    def noise(size: float) -> np.ndarray:
-        return size * spectrum * random.normal(size=WIDTH)
-
-    seed = Seed(Packet().to_bytes(), {})
-    with writing(work.state, [str(work.library)]) as catalogue:
-        vectors = {}
-        for number in range(count):
-            if number % EVENT == 0:
-                event, folder = noise(0.6), work.library / str(number // EVENT)
-                folder.mkdir()
-            if number % SCENE == 0:
-                scene = event + noise(1)
-            if number % (2 * SCENE) != 1:  # every tenth photo repeats the one before
-                frame, sketch = scene + noise(0.6), random.bytes(SIDE**2 + 2 * COLOUR_SIDE**2)
-            vector = frame + noise(0.1)
-            file, content = folder / f"{number}.jpg", random.bytes(16)
-            file.write_bytes(content)
-            facts = Facts(12_000_000, CAMERA, 1e9 + number // EVENT * 3e5 + number % EVENT * 9, clarity=0.5)
-            catalogue.put_content(content, facts, sketch, seed)
-            catalogue.put_file(str(file), FileRecord(stamp_of(file), content))
-            vectors[content] = (vector / np.linalg.norm(vector)).astype(np.float16)
-        FeatureMatrix(catalogue, Model.named("default").identity).append(vectors)
-        catalogue.commit()
+class FirstPass(NamedTuple):
+    usage: Usage
+    ranking_seconds: float
 
 
-def timed(work: Workspace, label: str, *arguments: str) -> list[str]:
-    started = time.perf_counter()
-    process = subprocess.Popen(work.command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, label
-    return [label, f"{time.perf_counter() - started:.1f}", f"{usage.ru_maxrss / 1000:.0f}"]
+def _rank_afresh(work: Workspace) -> float:
+    """Whitening, the graph and the ranking of every shot, from nothing but the feature matrix."""
+    settings = ConfigSource(work.config).load()
+    with writing(work.state, settings.roots) as catalogue:
+        outcome, aside = Outcome(catalogue, settings, draft=False), work.state / "aside"
+        outcome.matrix.cache.rename(aside)
+        seconds = seconds_of(lambda: Ranking(outcome).order)
+        shutil.rmtree(outcome.matrix.cache)
+        aside.rename(outcome.matrix.cache)
+    return seconds
 
 
-def steps(work: Workspace):
+def _first_pass(work: Workspace, photos: int) -> FirstPass:
+    make_library(work, photos)
     work.configure(keep="30%")
-    started = time.perf_counter()
-    sum(os.stat(os.path.join(folder, name)).st_size for folder, _, names in os.walk(work.library) for name in names)
-    yield ["A bare walk with `stat`, for comparison", f"{time.perf_counter() - started:.1f}", ""]
-    yield timed(work, "First `rics run`: decide, and write every sidecar", "run")
-    yield timed(work, "`rics run` with nothing to do", "run")
-    work.add([next((DATA / "series/images").iterdir())])
-    yield timed(work, "`rics run` with one new photo", "run")
-    work.configure(keep="29%")
-    yield timed(work, "`rics run` after a budget edit", "run")
-    yield timed(work, "`rics list --archive`", "list", "--archive")
-    yield timed(work, "`rics status`", "status")
+    os.sync()
+    usage = metered(work, "run")
+    with ProcessPoolExecutor(1) as pool:
+        return FirstPass(usage, pool.submit(_rank_afresh, work).result())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--photos", type=int, default=100_000)
-    photos = parser.parse_args().photos
+def idle() -> Iterator[Row]:
     with workspace() as work:
-        # In a child, so that its memory is not counted for the commands.
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(make_library, work, photos).result()
-        print_table(["Step", "Seconds", "Peak MB"], steps(work))
+        make_library(work, IDLE_PHOTOS)
+        work.rics("run", "--keep", "30%")
+
+        def walk() -> int:
+            return sum(
+                os.stat(os.path.join(top, name)).st_size for top, _, names in os.walk(work.library) for name in names
+            )
+
+        rounds = [(seconds_of(walk), metered(work, "run", "--keep", "30%").seconds) for _ in range(5)]
+    bare, ours = map(statistics.median, zip(*rounds, strict=True))
+    yield Row(
+        f"`rics run` with nothing to do, {IDLE_PHOTOS:,} photos",
+        f"3 walks + 1 s = {3 * bare + 1:.1f} s",
+        f"{ours:.1f} s",
+    )
 
 
-if __name__ == "__main__":
-    main()
+def rows(largest: int) -> Iterator[Row]:
+    size = f"{BASE_PHOTOS:,} photos"
+    with workspace() as work:
+        base = _first_pass(work, BASE_PHOTOS)
+        yield Row(f"{size}: graph and ranking from cached features", "15 s", f"{base.ranking_seconds:.1f} s")
+        yield Row(
+            f"{size}: the first pass after indexing, with bursts and all sidecars", "", f"{base.usage.seconds:.0f} s"
+        )
+        work.add(sorted((DATA / "series/images").iterdir())[:200])
+        adding = metered(work, "run")
+        peaks = f"{gigabytes(base.usage.peak_bytes)}, {gigabytes(adding.peak_bytes)}"
+        yield Row(f"{size}: peak memory of that pass, and of one that indexes 200 more", "1.5 GB", peaks)
+        yield from daemon.rows(work, size)
+        yield from review.rows(work, size)
+    if largest:
+        with workspace() as work:
+            large, size = _first_pass(work, largest), f"{largest:,} photos"
+        for job, ours, theirs in (
+            ("the first pass", large.usage.seconds, base.usage.seconds),
+            ("graph and ranking alone", large.ranking_seconds, base.ranking_seconds),
+        ):
+            yield Row(f"{size} against {BASE_PHOTOS:,}: {job}", "13x", f"{ours / theirs:.1f}x: {ours:.0f} s")
+        yield Row(f"{size}: peak memory", "6 GB", gigabytes(large.usage.peak_bytes))

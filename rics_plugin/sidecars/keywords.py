@@ -37,6 +37,8 @@ class KeywordList:
         return tag if self.separator else tag[-1:]
 
     def read(self, packet: Packet) -> list[Tag]:
+        if not packet.may_have(self.name):
+            return []
         texts = [item.text or "" for array in self._arrays(packet) for item in array.iterchildren("*")]
         if not texts and (text := packet.text(self.name)):
             texts = [text]

@@ -51,6 +51,7 @@ _EMPTY = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
 _RECOGNISED_START = re.compile(rb"(\xef\xbb\xbf)?(<\?xml[^>]*>\s*)?<(\?xpacket|x:xmpmeta)")
 _DECLARATION = re.compile(r'xmlns:([\w.-]+)="([^"]*)"')
 _PREFIXES = {uri: prefix for prefix, uri in NAMESPACES.items()}
+_DOCTYPE = "has a DOCTYPE, which XMP does not allow"
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, strip_cdata=False)
 
 
@@ -77,15 +78,18 @@ class Packet:
         try:
             self._tree = etree.fromstring(data.rstrip(b"\0") if b"\0" not in data[:4] else data, _PARSER).getroottree()
         except etree.XMLSyntaxError as error:
-            raise BadFileError(f"not well-formed XML: {error.msg}") from error
+            if "Excessive depth" in error.msg:
+                raise BadFileError("is nested deeper than the limit of 256 levels") from error
+            raise BadFileError(_DOCTYPE if b"<!DOCTYPE" in data else f"not well-formed XML: {error.msg}") from error
         if self._tree.docinfo.doctype:
-            raise BadFileError("has a DOCTYPE, which XMP does not allow")
+            raise BadFileError(_DOCTYPE)
         rdf = next(self._tree.iter(qualify("rdf:RDF")), None)
         if rdf is None:
             if not str(self._tree.getroot().tag).endswith("}xmpmeta"):
                 raise BadFileError("is XML, but not XMP")
             rdf = add_child(self._tree.getroot(), "rdf:RDF")
         self._rdf = rdf
+        self._seen = set(self.properties())
         self.recognised_by_hosts = bool(_RECOGNISED_START.match(data))
         self.changed = False
 
@@ -119,13 +123,20 @@ class Packet:
     def _descriptions(self) -> Iterator[Element]:
         return self._rdf.iterchildren("*")
 
+    def may_have(self, name: str) -> bool:
+        """A quick test, since most of what is asked for was never there."""
+        return not self._seen.isdisjoint(_spellings(name))
+
     def elements(self, name: str) -> list[Element]:
-        return [found for block in self._descriptions() for found in block.iterchildren(*_spellings(name))]
+        tags = _spellings(name)
+        return [found for block in self._rdf for found in block if found.tag in tags]
 
     def descendants(self, name: str) -> Iterator[Element]:
         return self._rdf.iter(qualify(name))
 
     def get(self, name: str) -> Value | None:
+        if not self.may_have(name):
+            return None
         for block in self._descriptions():
             for tag in _spellings(name):
                 if (text := block.get(tag)) is not None:
@@ -142,7 +153,8 @@ class Packet:
 
     def text(self, name: str) -> str:
         """The value as one trimmed string: the first, if there are several."""
-        value = self.get(name) or ""
+        if not (value := self.get(name)):
+            return ""
         texts = [value] if isinstance(value, str) else value.values() if isinstance(value, dict) else value
         return next((text.strip() for text in texts if text.strip()), "")
 
@@ -151,7 +163,7 @@ class Packet:
             return
         self.remove(name)
         self.changed = True
-        element = add_child(self._home(), name)
+        element = add_child(self._home_of(qualify(name)), name)
         if isinstance(value, str):
             element.text = value
         elif isinstance(value, dict):
@@ -165,9 +177,10 @@ class Packet:
 
     def add_structure(self, name: str) -> Element:
         self.changed = True
-        return add_structure(self._home(), name)
+        return add_structure(self._home_of(qualify(name)), name)
 
-    def _home(self) -> Element:
+    def _home_of(self, new_tag: str) -> Element:
+        self._seen.add(new_tag)
         home = next(self._descriptions(), None)
         if home is None:
             home = add_child(self._rdf, "rdf:Description")
@@ -179,7 +192,7 @@ class Packet:
             self.remove_tag(tag)
 
     def remove_tag(self, tag: str) -> None:
-        for block in self._descriptions():
+        for block in self._descriptions() if tag in self._seen else ():
             if block.attrib.pop(tag, None) is not None:
                 self.changed = True
             for element in list(block.iterchildren(tag)):
@@ -201,7 +214,7 @@ class Packet:
             element.text = value
         else:
             element = copy.deepcopy(value)
-        _append(self._home(), element)
+        _append(self._home_of(tag), element)
         self.changed = True
 
 
@@ -211,7 +224,10 @@ def _properties_of(block: Element) -> list[tuple[str, str | Element]]:
 
 
 def array_of(element: Element) -> Element | None:
-    return next(element.iterchildren(*_ARRAYS), None)
+    for child in element:  # quicker than lxml's own filter
+        if child.tag in _ARRAYS:
+            return child
+    return None
 
 
 def field_of(structure: Element, name: str) -> str:
