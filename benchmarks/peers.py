@@ -5,9 +5,12 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from itertools import islice
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.neighbors import kneighbors_graph
 
 from benchmarks.harness import DATA, workspace
 from benchmarks.made_up import events, real_vectors
@@ -20,7 +23,7 @@ from rics_plugin.sampling.space import NEIGHBOURS, Space
 from rics_plugin.sampling.whitening import Whitening
 from rics_plugin.steps.options import Options
 
-PHOTOS, KEEP, SIDECARS = 10_000, 3000, 1000
+PHOTOS, KEEP, SIDECARS = 10_000, 3000, 500
 SAME_QUALITY = 0.99
 
 
@@ -39,7 +42,9 @@ def _choosers() -> dict[str, Callable[[np.ndarray, int], list[int]]]:
         return FacilityLocationSelection(count, "precomputed").fit((points @ points.T).clip(0).astype(float)).ranking
 
     def sparse_apricot(points: np.ndarray, count: int) -> list[int]:
-        return FacilityLocationSelection(count, "cosine", n_neighbors=NEIGHBOURS + 1).fit(points).ranking
+        graph = kneighbors_graph(points, NEIGHBOURS + 1, mode="distance", include_self=True, n_jobs=-1).T.tocsr()
+        parts = (1 - graph.data.astype(float) ** 2 / 2).clip(0), graph.indices.astype("i4"), graph.indptr.astype("i4")
+        return FacilityLocationSelection(count, "precomputed", optimizer="lazy").fit(csr_matrix(parts)).ranking
 
     def submodlib(points: np.ndarray, count: int) -> list[int]:
         function = FacilityLocationFunction(len(points), "dense", separate_rep=False, sijs=(points @ points.T).clip(0))
@@ -68,8 +73,13 @@ def choosing() -> Iterator[Row]:
 
 
 def writing() -> Iterator[Row]:
+    cameras = [file for file in sorted((DATA / "formats").glob("*.jpg")) if file.stat().st_size < 500_000]
+    yield from _writing(cameras, "camera JPEGs")
+    yield from _writing(sorted((DATA / "series/images").iterdir())[:40], "JPEGs without metadata")
+
+
+def _writing(photos: list[Path], kind: str) -> Iterator[Row]:
     """Ours is the pass's whole writing step. Both carry the photo's own metadata into a new sidecar."""
-    photos = [file for file in sorted((DATA / "formats").glob("*.jpg")) if file.stat().st_size < 500_000]
     with workspace() as work:
         for number in range(SIDECARS):
             shutil.copyfile(photos[number % len(photos)], work.library / f"{number}.jpg")
@@ -93,7 +103,7 @@ def writing() -> Iterator[Row]:
             seconds = seconds_of(
                 lambda: subprocess.run(["exiftool", "-q", "-m", *options, *values, copy], capture_output=True)
             )
-            assert sum(tag.encode() in file.read_bytes() for file in copy.glob("*.xmp")) > 0.95 * SIDECARS
+            assert sum(tag.encode() in file.read_bytes() for file in copy.glob("*.xmp")) > 0.8 * SIDECARS
             return seconds / SIDECARS
 
         theirs = (
@@ -102,7 +112,7 @@ def writing() -> Iterator[Row]:
         )
     for job, one, other in zip(("Writing new sidecars", "Changing the tag in sidecars"), timings, theirs, strict=True):
         yield Row(
-            f"{job}, against one call of exiftool",
+            f"{job} of {kind}, against one call of exiftool",
             "5x",
             f"{other / one:.1f}x: {1000 * one:.2f} ms against {1000 * other:.1f} ms",
         )

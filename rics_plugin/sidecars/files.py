@@ -83,7 +83,7 @@ def read_bytes(path: str, limit: int) -> tuple[bytes, Stamp | None]:
     if status.st_size > limit:
         raise BadFileError(f"is over the limit of {limit // 10**6} MB for a sidecar")
     with open(path, "rb") as stream:
-        return stream.read(limit), Stamp.of(status)
+        return stream.read(status.st_size), Stamp.of(status)
 
 
 def delete_sidecar(path: str, as_read: Stamp | None) -> None:
