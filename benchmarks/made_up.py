@@ -3,9 +3,14 @@
 Each scene blends two real photos' vectors with its event's. A scene has a few frames, and some frames are bursts.
 """
 
+import contextlib
+import os
+import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import zoom
@@ -25,6 +30,21 @@ from rics_plugin.store.state import writing
 MODEL = Model.named("default")
 REAL_PHOTOS, EVENT = 600, 200
 NEW_SCENE, BURST = 0.25, 0.1  # shares of the frames
+_DIGIKAM_TABLES = """
+CREATE TABLE Settings (keyword, value);
+CREATE TABLE AlbumRoots AS SELECT 1 id, 'volumeid:?uuid=0' identifier, '/photos' specificPath;
+CREATE TABLE Albums (id INTEGER PRIMARY KEY, albumRoot, relativePath, UNIQUE (albumRoot, relativePath));
+CREATE TABLE Images (id INTEGER PRIMARY KEY, album, name, status, modificationDate, fileSize, UNIQUE (album, name));
+CREATE TABLE ImageInformation (imageid INTEGER PRIMARY KEY, rating, creationDate, orientation, width, height);
+CREATE TABLE ImagePositions (imageid INTEGER PRIMARY KEY, latitudeNumber, longitudeNumber, altitude);
+CREATE TABLE Tags AS SELECT 1 id, 0 pid, 'Family' name UNION SELECT 2, 0, 'Travel';
+CREATE TABLE TagProperties (tagid, property);
+CREATE TABLE ImageTags (imageid INTEGER, tagid, UNIQUE (imageid, tagid));
+CREATE TABLE ImageTagProperties (imageid, tagid, property, value);
+CREATE TABLE ImageComments (imageid, type, language, author, date, comment);
+CREATE TABLE ImageCopyright (imageid, property, value, extraValue);
+CREATE TABLE ImageProperties (imageid, property, value);
+"""
 
 
 @cache
@@ -82,3 +102,19 @@ def _make(work: Workspace, count: int, real: np.ndarray) -> None:
             if event % 50 == 0:
                 catalogue.commit()
         catalogue.commit()
+
+
+def make_digikam_database(work: Workspace) -> Path:
+    """The tables that rics reads, for a collection that digiKam has just scanned, with tags and places."""
+    with contextlib.closing(sqlite3.connect(file := work.folder / "digikam4.db")) as db, db:
+        db.executescript(_DIGIKAM_TABLES)
+        for album, folder in enumerate(sorted(work.library.glob("*/Event*")), 1):
+            db.execute("INSERT INTO Albums VALUES (?, 1, ?)", (album, f"/{folder.relative_to(work.library)}"))
+            for photo in sorted(folder.glob("*.jpg")):
+                scanned = datetime.fromtimestamp(os.path.getmtime(f"{photo}.xmp")).isoformat(timespec="milliseconds")
+                values = (album, photo.name, scanned, photo.stat().st_size)
+                image = db.execute("INSERT INTO Images VALUES (NULL, ?, ?, 1, ?, ?)", values).lastrowid
+                db.execute("INSERT INTO ImageInformation VALUES (?, 0, ?, 1, 4000, 3000)", (image, scanned))
+                db.execute("INSERT INTO ImagePositions VALUES (?, 48.1, 11.5, 500)", (image,))
+                db.executemany("INSERT INTO ImageTags VALUES (?, ?)", [(image, 1), (image, 2)])
+    return file

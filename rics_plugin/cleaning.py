@@ -8,6 +8,7 @@ from typing import Any
 
 from rics_plugin.config import Settings
 from rics_plugin.errors import BadFileError, RicsError, cause
+from rics_plugin.hosts.digikam.collections import Locator
 from rics_plugin.hosts.digikam.database import open_database
 from rics_plugin.hosts.rest import ServerError
 from rics_plugin.hosts.server import connected
@@ -120,7 +121,7 @@ def _clean_xmp(cleaner: _Cleaner, scan: Scan, settings: Settings) -> set[str]:
     photos = set(chain.from_iterable(users[sidecar] for sidecar in tagged))
     if tagged:
         seeds = Seeds.of(catalogue, {photo: stamps[photo] for photo in sorted(photos)}, settings.workers)
-        with open_database(settings, lambda: scan.photos, cleaner.dry_run, catalogue.note("digikam")) as host:
+        with open_database(settings, Locator(lambda: scan.photos), cleaner.dry_run, catalogue.note("digikam")) as host:
             merger = Merger(seeds, host, catalogue.synced())
             for path in track(tagged, "Cleaning", len(tagged)):
                 cleaner.writes.attempt(path, partial(cleaner.xmp, path, users[path], names, merger, seeds))

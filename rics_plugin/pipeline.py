@@ -62,7 +62,10 @@ def _bring_up_to_date(
     index = _scan_and_embed(changes, indexer, options)
 
     contact = read_favourites(catalogue, settings)
-    touched = changes.touched_by("favourites", digest((path, 1) for path in contact.favourites))
+    touched = changes.touched_by_pins() | changes.touched_by(
+        "favourites", digest((path, 1) for path in contact.favourites)
+    )
+    digikam.is_library_unmoved = changes.nothing_left
     if (digests := digikam.digests()) is not None:
         touched |= changes.touched_by("digikam", digests)
     index.add(indexer(*changes.look_again(touched - index.families)))

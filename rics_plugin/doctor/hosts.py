@@ -7,6 +7,7 @@ from rics_plugin.config import Settings
 from rics_plugin.doctor import Finding
 from rics_plugin.errors import BadFileError
 from rics_plugin.hosts.digikam.carry import CannotCarryError
+from rics_plugin.hosts.digikam.collections import Locator
 from rics_plugin.hosts.digikam.database import Database
 from rics_plugin.hosts.digikam.setup import Setup, UnreadableDatabaseError, find_setup
 from rics_plugin.hosts.rest import ServerError
@@ -57,8 +58,8 @@ def check_digikam(settings: Settings, scan: Scan, catalogue: Catalogue | None) -
             remedy = "Set host.database. If you do not use digiKam, set host.name."
             yield Finding("warning", "digikam", "No digiKam was found on this machine.", remedy)
             return
-        with contextlib.closing(Database(setup, scan.photos)) as host:
-            known = {path: stamp for path, stamp in scan.photos.items() if path in host.records}
+        with contextlib.closing(Database(setup, Locator(lambda: scan.photos))) as host:
+            known = {path: scan.photos[path] for path, _ in host.states() if path in scan.photos}
             message = f"{setup.database} has {len(known):,} of the {len(scan.photos):,} photo files."
             if known or not scan.photos:
                 yield Finding("ok", "digikam", message)

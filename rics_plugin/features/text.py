@@ -11,21 +11,21 @@ from rics_plugin.errors import RicsError
 from rics_plugin.features.model import download_failure
 from rics_plugin.progress import track
 from rics_plugin.sampling.arrays import Floats, unit
-from rics_plugin.workers import Lost, core_count, in_workers
+from rics_plugin.workers import Lost, in_workers
 
 log = logging.getLogger(__name__)
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the head's map is fitted to these weights
 _DOWNLOAD_SECONDS = 1800
-_TEXTS_PER_WORKER = 500
+_WORKERS_FROM = 500
 
 
 def encode(texts: Sequence[str]) -> Floats:
-    """In workers, so that the daemon never holds the model."""
     log.info("Reading %d phrases with %s, a download of 23 MB at first use.", len(set(texts)), REPOSITORY)
-    workers = min(core_count(), 1 + len(texts) // _TEXTS_PER_WORKER)
-    found, encoded = {}, in_workers(Encoder(), set(texts), workers, _DOWNLOAD_SECONDS)
+    if len(texts) < _WORKERS_FROM:
+        return np.array(list(map(Encoder(), texts)))
+    found, encoded = {}, in_workers(Encoder(), set(texts), time_limit=_DOWNLOAD_SECONDS)
     for text, vector in track(encoded, "Reading phrases", len(set(texts)), "phrases"):
         if isinstance(vector, Lost):
             raise RicsError(f"text model {REPOSITORY}: stopped without an answer for {text!r}")

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from itertools import chain
 
 import xxhash
 
 from rics_plugin import __version__
-from rics_plugin.config import Settings
+from rics_plugin.config import AlwaysKeep, Settings
 from rics_plugin.errors import RicsError
 from rics_plugin.library.families import Digests, differing, digest_scan, family_of, scan_families, split_scan
 from rics_plugin.library.patterns import Patterns
@@ -38,12 +39,14 @@ class Changes:
     ) -> None:
         self._catalogue, self._before, self._settings = catalogue, before, settings
         self.exclude = Patterns(settings.exclude, settings.roots)
-        rules = (settings.roots, settings.exclude, settings.always_keep, settings.sidecar, settings.host)
+        rules = (settings.roots, settings.sidecar, settings.host)
         self._rules = xxhash.xxh3_128_hexdigest(ascii((__version__, matrix.identity, rules)).encode())
         note = catalogue.note(REGISTER_NOTE) or {}
         self.looks_at_all = note.get("rules") != self._rules or options.resync
         self.unlisted: dict[str, str] = note.get("unlisted", {})
-        self._needs_full_scan = self.looks_at_all or note["has_links"]
+        self._needs_full_scan = self.looks_at_all or note["has_links"] or note["exclude"] != list(settings.exclude)
+        self._pinned_before = settings.always_keep if self.looks_at_all else AlwaysKeep(**note["always_keep"])
+        self.nothing_left = True  # so nothing was moved either
         self._links: dict[str, bool] = {}
         self._outside: dict[str, Digests] = {}
 
@@ -58,6 +61,7 @@ class Changes:
             scan = self._with_yaml(scan_mounted(self._settings, self.exclude))
             self._digests, self.unlisted, self._links = digest_scan(scan), scan.unlisted, scan.links
             families = differing(self._digests, self._stored)
+            self.nothing_left &= not self.looks_at_all and self._stored.keys() <= self._digests.keys()
         else:
             found = digest_scan(scan)
             self._digests = self._stored | found
@@ -93,6 +97,15 @@ class Changes:
         self._outside[source] = digests
         return touched & self._digests.keys()
 
+    def touched_by_pins(self) -> set[str]:
+        """The families in which an edit of `always_keep` could pin or free a shot."""
+        shots, old, new = self._before.present, self._pinned_before, self._settings.always_keep
+        touched = shots.has_tags & (old.tags != new.tags)
+        touched |= (shots.rating >= min(old.min_rating, new.min_rating)) & (old.min_rating != new.min_rating)
+        paths = Patterns(set(old.paths) ^ set(new.paths), self._settings.roots)
+        files = filter(paths.matches, shots.decisions_by_file()) if paths else ()
+        return set(map(family_of, chain(shots[touched].paths, files)))
+
     def look_again(self, families: Iterable[str]) -> tuple[Scan, set[str]]:
         """Those of `families` whose files are still as they were found. The others wait for the next pass."""
         scan = scan_families(families, self.exclude)
@@ -118,4 +131,4 @@ class Changes:
             save_digests(self._catalogue, "files", self._digests)
         save_unsettled(self._catalogue, unsettled)
         note = {"rules": self._rules, "unlisted": self.unlisted, "has_links": bool(self._links)}
-        self._catalogue.put_note(REGISTER_NOTE, note)
+        self._catalogue.put_note(REGISTER_NOTE, note | self._settings.model_dump(include={"exclude", "always_keep"}))

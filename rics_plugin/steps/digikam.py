@@ -3,9 +3,8 @@
 from contextlib import ExitStack
 from functools import cached_property
 
-import xxhash
-
 from rics_plugin.config import Settings
+from rics_plugin.hosts.digikam.collections import Locator
 from rics_plugin.hosts.digikam.database import Database, open_database
 from rics_plugin.hosts.digikam.setup import look_for_setup
 from rics_plugin.library.families import Digests, digest
@@ -18,6 +17,7 @@ class DigiKam(ExitStack):
         super().__init__()
         self._catalogue, self._settings, self._dry_run = catalogue, settings, dry_run
         setup = look_for_setup(settings.host, settings.roots)
+        self.is_library_unmoved = False  # then its collections lie where they last were found
         self._state = setup and ascii((setup, setup.stamps()))
 
     @cached_property
@@ -26,7 +26,9 @@ class DigiKam(ExitStack):
             return {path: record.stamp for path, record in self._catalogue.files().items()}
 
         last_seen = self._catalogue.note("digikam")
-        database = self.enter_context(open_database(self._settings, files, self._dry_run, last_seen))
+        locator = Locator(files, self._catalogue.note("collections", {}) if self.is_library_unmoved else {})
+        database = self.enter_context(open_database(self._settings, locator, self._dry_run, last_seen))
+        self._catalogue.put_note("collections", locator.recognised)
         if not self._dry_run:
             self._catalogue.put_note("digikam", database and str(database.setup.database))
         return database
@@ -35,13 +37,7 @@ class DigiKam(ExitStack):
         """Of what it says of each photo. None if it has not changed since the last pass."""
         if self._state and self._state == self._catalogue.note("digikam state"):
             return None
-        if not self.database:
-            return {}
-        rules = xxhash.xxh3_64_intdigest(ascii(self.database.setup).encode())
-        return digest(
-            (path, xxhash.xxh3_64_intdigest(ascii((record.modified, record.values, record.obstacle)).encode(), rules))
-            for path, record in self.database.records.items()
-        )
+        return digest(self.database.states()) if self.database else {}
 
     def finish(self) -> None:
         is_read = vars(self).get("database", True)

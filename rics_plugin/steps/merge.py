@@ -89,7 +89,7 @@ class Merger:
         return packet.changed
 
     def _reader(self, file: _File, sidecar: Stamp | None) -> Reader | None:
-        if not (self.host and (record := self.host.latest(file.path))):
+        if not (self.host and (record := self.host.records([file.path]).get(file.path))):
             return None
         standing = Standing.of(record, self.host.setup, file.path, file.stamp, sidecar, file.host_values)
         return Reader(standing, file.embedded, file.seed.exif, file.stamp.mtime_ns)

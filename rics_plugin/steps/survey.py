@@ -9,6 +9,7 @@ import numpy as np
 
 from rics_plugin.config import Settings
 from rics_plugin.hosts.digikam.carry import Standing
+from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.library.patterns import Patterns, fold
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.shots import Facts, group_shots
@@ -80,9 +81,11 @@ class Surveyor:
         summaries = read_summaries(catalogue, "sidecars", catalogue.sidecars(index.families), needed, read_summary)
         yaml = survey_yaml(catalogue, index, self.settings)
         survey, facts = Survey(index, names, summaries, catalogue.synced(index.families), yaml), cache(catalogue.facts)
+        host = self.digikam.database if index.contents else None
+        records = host.records(index.contents) if host else {}
         users = names.users(chain(index.scan.photos, index.scan.videos))
         for paths in group_shots({path: facts(content) for path, content in index.contents.items()}):
-            survey.shots.append(shot := self._gather(paths, survey, facts))
+            survey.shots.append(shot := self._gather(paths, survey, facts, records))
             if not self.favourites.isdisjoint(paths):
                 shot.marks = shot.marks._replace(pick=1)
             if yaml:
@@ -93,7 +96,9 @@ class Surveyor:
         catalogue.commit()
         return survey
 
-    def _gather(self, paths: list[str], survey: Survey, facts_of: Callable[[bytes], Facts]) -> Shot:
+    def _gather(
+        self, paths: list[str], survey: Survey, facts_of: Callable[[bytes], Facts], records: Mapping[str, Record]
+    ) -> Shot:
         index, host = survey.index, self.digikam.database
         facts = [facts_of(index.contents[path]) for path in paths]
         opinions, decisions, at_risk = [], set(), False
@@ -102,7 +107,7 @@ class Surveyor:
             decisions |= {summary.decision for summary in summaries}
             synced = survey.synced.get(path)
             marks = _in_files(own.marks, summaries, facts_of(synced.content).marks if synced else own.marks)
-            if host and (record := host.records.get(path)):
+            if host and (record := records.get(path)):
                 sidecar = index.scan.sidecars.get(survey.names.main(path))
                 standing = Standing.of(record, host.setup, path, survey.stamp(path), sidecar, synced and synced.host)
                 marks, at_risk = standing.marks(marks, own.marks), at_risk or standing.at_risk

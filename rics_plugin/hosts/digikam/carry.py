@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from rics_plugin.hosts.digikam import fields
-from rics_plugin.hosts.digikam.database import Record
+from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.hosts.digikam.setup import Setup
 from rics_plugin.library.metadata import parse_date
 from rics_plugin.library.scan import Stamp, split_suffix

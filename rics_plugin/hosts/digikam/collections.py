@@ -3,28 +3,35 @@
 import os
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
 from urllib.parse import unquote
 
 from rics_plugin.library.scan import Stamp
 
 
-def locate_collections(db: sqlite3.Connection, files: Mapping[str, Stamp]) -> dict[int, str]:
-    """Folders by collection number. Where two claim one folder, the surer comes last."""
-    declared, recognised = {}, {}
-    rows = db.execute("SELECT id, identifier, specificPath FROM AlbumRoots").fetchall()
-    options = {number: _options(identifier or "") for number, identifier, _ in rows}
-    plugged_in = {
-        number: os.path.exists(f"/dev/disk/by-uuid/{o.get('uuid', ['-'])[0]}") for number, o in options.items()
-    }
-    for number, _, specific in sorted(rows, key=lambda row: plugged_in[row[0]]):
-        specific = (specific or "").rstrip("/")
-        paths = options[number]["path"] + [mount + specific for mount in options[number]["mountpath"]]
-        if folder := next((path for path in paths if os.path.isdir(path) and os.listdir(path)), None):
-            declared[number] = os.path.realpath(folder)
-        elif folder := _recognise(db, number, "" if paths else specific, files):
-            recognised[number] = folder
-    return recognised | declared
+@dataclass
+class Locator:
+    files: Callable[[], Mapping[str, Stamp]]  # of the library
+    recognised: dict[str, str] = field(default_factory=dict)  # by collection; what is here is not looked for again
+
+    def locate(self, db: sqlite3.Connection) -> dict[int, str]:
+        """Folders by collection number. Where two claim one folder, the surer comes last."""
+        declared, recognised, files = {}, {}, cache(self.files)
+        rows = db.execute("SELECT id, identifier, specificPath FROM AlbumRoots").fetchall()
+        options = {number: _options(identifier or "") for number, identifier, _ in rows}
+        plugged_in = {
+            number: os.path.exists(f"/dev/disk/by-uuid/{o.get('uuid', ['-'])[0]}") for number, o in options.items()
+        }
+        for number, identifier, specific in sorted(rows, key=lambda row: plugged_in[row[0]]):
+            specific, key = (specific or "").rstrip("/"), f"{number} {identifier} {specific}"
+            paths = options[number]["path"] + [mount + specific for mount in options[number]["mountpath"]]
+            if folder := next((path for path in paths if os.path.isdir(path) and os.listdir(path)), None):
+                declared[number] = os.path.realpath(folder)
+            elif folder := self.recognised.get(key) or _recognise(db, number, "" if paths else specific, files()):
+                recognised[number] = self.recognised[key] = folder
+        return recognised | declared
 
 
 def _options(identifier: str) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from rics_plugin.hosts.digikam.database import CONTACT_FIELDS
+from rics_plugin.hosts.digikam.records import CONTACT_FIELDS
 from rics_plugin.library.metadata import parse_date
 from rics_plugin.sidecars.opinion import read_rating
 from rics_plugin.sidecars.seed import CAPTION_PROPERTIES, TITLE_PROPERTIES
