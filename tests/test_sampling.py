@@ -150,6 +150,13 @@ def test_lists_that_are_kept_up_equal_those_made_afresh(seed, leaving, arriving)
     assert np.allclose(kept_up.cosines[members[new]], fresh.cosines[members[new]], atol=1e-5)
 
 
+@given(seeds, st.integers(1, 700), st.integers(1, 12))
+def test_the_exact_search_is_exact(seed, size, count):
+    points = scenes(np.random.default_rng(seed), size)
+    expected = -np.sort(-points[:9] @ points.T)[:, :count]
+    assert np.allclose(neighbours.nearest(points, points[:9], count)[1], expected, atol=1e-6)
+
+
 def test_widening_is_exact():
     values = np.arange(2**16, dtype=np.uint16).view(np.float16)
     assert np.array_equal(widen(values)[np.isfinite(values)], values[np.isfinite(values)])

@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -50,11 +52,12 @@ def test_without_a_network_the_text_model_is_named_and_a_cached_one_works(librar
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     library.fill(1)
     library.configure(about="I love fog")
-    library.run()
+    command = [sys.executable, "-m", "rics_plugin", "run", "--config", library.config]  # the hub reads these at import
+    assert subprocess.run(command).returncode == 0
     monkeypatch.setenv("HF_HOME", str(tmp_path / "empty"))
     library.configure(about="I love rain")
-    result = library.rics("run")
-    assert result.status == 1 and f"hf download {text.REPOSITORY}" in result.err
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1 and f"hf download {text.REPOSITORY}" in result.stderr
 
 
 def test_clutter_is_archived_first(library):

@@ -9,6 +9,7 @@ from rics_plugin.sampling.arrays import Floats, Ints, Mask, Vectors, in_blocks, 
 CLOSEST = 8  # of so many neighbours the plain cosine is kept too
 _EXACT_UP_TO_PAIRS = 200_000_000
 _PRODUCTS_AT_ONCE = 4_000_000
+_GROUP = 8
 _CELL_SIZE, _SAMPLE_PER_CELL, _ROUNDS = 300, 32, 5
 
 
@@ -43,9 +44,22 @@ def _exact(points: Vectors, queries: Vectors, count: int) -> tuple[Ints, Floats]
     columns = points[:].T if len(queries) else np.empty(0)
     for block in in_blocks(len(queries), min(4096, max(32, _PRODUCTS_AT_ONCE // len(points)))):
         products = queries[block] @ columns
-        best = products.argmax(axis=1)[:, None] if count == 1 else np.argpartition(products, -count)[:, -count:]
+        best = _highest(products, count)
         found[block], similarities[block] = _closest_first(best, np.take_along_axis(products, best, axis=1))
     return found, similarities
+
+
+def _highest(values: Floats, count: int) -> Ints:
+    """The columns of each row's highest values. They lie in the groups of columns with the highest maxima."""
+    if count == 1:
+        return values.argmax(axis=1)[:, None]
+    rows, groups = len(values), values.shape[1] // _GROUP
+    if groups < 4 * count:
+        return np.argpartition(values, -count)[:, -count:]
+    best = np.argpartition(values[:, : _GROUP * groups].reshape(rows, _GROUP, groups).max(axis=1), -count)[:, -count:]
+    rest = np.arange(_GROUP * groups, values.shape[1])
+    columns = np.hstack([*(best + part * groups for part in range(_GROUP)), np.broadcast_to(rest, (rows, len(rest)))])
+    return np.take_along_axis(columns, _highest(np.take_along_axis(values, columns, axis=1), count), axis=1)
 
 
 def _closest_first(found: Ints, similarities: Floats) -> tuple[Ints, Floats]:

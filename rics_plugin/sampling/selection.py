@@ -212,6 +212,8 @@ def stand_ins(shots: Collection, kept: Mask) -> Ints:
     """Each shot's most similar keeper, which for a keeper is itself. A repeat shares its leader's. -1 for none."""
     result, others = np.arange(len(kept)), np.flatnonzero(shots.distinct & ~kept)
     result[others] = shots.space.closest(others, kept, shots.distinct)
+    twins = np.flatnonzero(kept & ~kept[shots.repeats.leader])  # pinned repeats are in no list of neighbours
+    result[shots.repeats.leader[twins]] = twins
     return np.where(kept, result, result[shots.repeats.leader])
 
 

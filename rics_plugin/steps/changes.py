@@ -20,6 +20,7 @@ from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.register import load_digests, load_unsettled, save_digests, save_unsettled
 
 REGISTER_NOTE = "register"
+MAX_PHOTO_FILES = 2_000_000  # the ledger must fit into one value of SQLite
 
 
 def scan_mounted(settings: Settings, exclude: Patterns) -> Scan:
@@ -30,6 +31,11 @@ def scan_mounted(settings: Settings, exclude: Patterns) -> Scan:
             raise RicsError(f"{root}: the folder is gone. Is its disk or share not mounted? Nothing was written.")
     for root in scan.unlisted.keys() & set(settings.roots):
         raise RicsError(f"{root}: {scan.unlisted[root]}. Nothing was written.")
+    if len(scan.photos) > MAX_PHOTO_FILES:
+        raise RicsError(
+            f"{', '.join(settings.roots)}: {len(scan.photos):,} photo files are over the limit of {MAX_PHOTO_FILES:,}. "
+            "Split them into several libraries."
+        )
     return scan
 
 

@@ -10,15 +10,16 @@ import numpy as np
 from rics_plugin.config import Settings
 from rics_plugin.hosts.digikam.carry import Standing
 from rics_plugin.hosts.digikam.records import Record
-from rics_plugin.library.patterns import Patterns, fold
+from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.shots import Facts, group_shots
-from rics_plugin.marks import ALWAYS_ARCHIVE, ALWAYS_KEEP, Decision, Marks, highest
+from rics_plugin.marks import Decision, Marks, highest
 from rics_plugin.progress import track
 from rics_plugin.sidecars.files import SidecarNames, read_summary
 from rics_plugin.steps.digikam import DigiKam
 from rics_plugin.steps.index import Index, in_groups
-from rics_plugin.steps.summaries import read_summaries
+from rics_plugin.steps.pins import Pins
+from rics_plugin.steps.sidecar_cache import read_summaries
 from rics_plugin.steps.survey_yaml import YamlSurvey, check_yaml_folder, survey_yaml
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.ledger import SIGNS, Entry, Files, Ledger, pack
@@ -125,7 +126,9 @@ class Surveyor:
         )
 
     def _entry(self, shot: Shot) -> Entry:
-        marks, (pin, cause) = shot.marks, self._pin(shot)
+        marks = shot.marks
+        pin: Decision | None
+        pin, cause = ("keep", shot.doubt) if shot.doubt else self._pins.of(shot.files, marks)
         return Entry.of(pack(shot.files), shot.size, shot.facts)._replace(
             vector=self.matrix.row_of(shot.files[0][1]),
             rating=max(-1, min(marks.rating or 0, 5)),
@@ -138,28 +141,8 @@ class Surveyor:
         )
 
     @cached_property
-    def _pinned_paths(self) -> Patterns:
-        return Patterns(self.settings.always_keep.paths, self.settings.roots)
-
-    def _pin(self, shot: Shot) -> tuple[Decision | None, str]:
-        """With what makes it so, in words."""
-        wanted, marks = self.settings.always_keep, shot.marks
-        own = "".join(f"/{fold(tag).strip()}/\n" for tag in marks.tags)
-        if shot.doubt:
-            return "keep", shot.doubt
-        if f"/{ALWAYS_ARCHIVE}/" in own and f"/{ALWAYS_KEEP}/" not in own:
-            return "archive", f"your tag {ALWAYS_ARCHIVE}"
-        causes = [f"your tag {ALWAYS_KEEP}"] if f"/{ALWAYS_KEEP}/" in own else []
-        if (stars := marks.rating or 0) >= wanted.min_rating:
-            causes.append(f"its {stars} star{'s' * (stars > 1)} (always_keep.min_rating is {wanted.min_rating})")
-        if marks.pick > 0:
-            causes.append("your pick or favourite mark")
-        for tag in wanted.tags if own else ():
-            if f"/{fold(tag).replace('|', '/').strip('/ ')}/" in own:
-                causes.append(f"the tag '{tag}' (always_keep.tags)")
-        patterns = dict.fromkeys(pattern for path, _ in shot.files for pattern in self._pinned_paths.matching(path))
-        causes += [f"'{pattern}' (always_keep.paths)" for pattern in patterns]
-        return "keep" if causes else None, " and by ".join(causes)
+    def _pins(self) -> Pins:
+        return Pins(self.settings.always_keep, Patterns(self.settings.always_keep.paths, self.settings.roots))
 
 
 def family_count(index: Index) -> int:

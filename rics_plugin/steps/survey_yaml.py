@@ -10,7 +10,7 @@ from rics_plugin.errors import RicsError, UsageError
 from rics_plugin.library.scan import stamp_of, yaml_files
 from rics_plugin.sidecars.yml_folder import read_yaml, yaml_names
 from rics_plugin.steps.index import Index
-from rics_plugin.steps.summaries import read_summaries
+from rics_plugin.steps.sidecar_cache import read_summaries
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import SidecarSummary
 

@@ -104,7 +104,8 @@ def _mapped(file: Path, kind: np.dtype[np.floating], length: int, width: int) ->
 
 def _write_from(file: Path, row: int, block: Floats) -> None:
     with open(file, "ab") as stream:
-        stream.truncate(row * block[0].nbytes)
+        if stream.tell() != (start := row * block[0].nbytes):  # Windows cuts no file that is mapped
+            stream.truncate(start)
         stream.write(block.data)
         stream.flush()
         os.fsync(stream.fileno())

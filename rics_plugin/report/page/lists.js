@@ -60,7 +60,7 @@ function keeperGroup(keeper, dependants) {
 
   function fill(most) {
     let room = most;
-    others.style.setProperty("--columns", Math.max(2, Math.ceil(Math.min(most + 1, dependants.length) / 2)));
+    others.style.setProperty("--columns", Math.ceil(Math.min(most + 1, dependants.length) / 2));
     others.replaceChildren();
     for (const [best, frames] of bursts) {
       const isBurst = best === keeper || frames.length > 1;
@@ -80,8 +80,10 @@ function keeperGroup(keeper, dependants) {
 
   fill(dependants.length > OTHERS_AT_FIRST ? OTHERS_AT_FIRST - 1 : OTHERS_AT_FIRST);
   const badge = reasonOf(keeper) === "pinned" ? "pinned" : photos.set[keeper] >= 0 && "set";
+  const label = element("b", { className: "archive" }, "Archive ");
+  const caption = element("figcaption", {}, label, dependants.length === 1 ? data.names[dependants[0]] : count(dependants.length));
   const className = ["group lone", "group single"][dependants.length] ?? "group";
-  return element("article", { className }, captioned(keeper, badge), dependants.length && others);
+  return element("article", { className }, captioned(keeper, badge), dependants.length && element("figure", {}, others, caption));
 }
 
 function showKeepers() {

@@ -1,0 +1,32 @@
+"""Says whether the user has ordered a shot kept or archived, and by what."""
+
+from dataclasses import dataclass
+
+from rics_plugin.config import AlwaysKeep
+from rics_plugin.library.patterns import Patterns, fold
+from rics_plugin.marks import ALWAYS_ARCHIVE, ALWAYS_KEEP, Decision, Marks
+from rics_plugin.store.ledger import Files
+
+
+@dataclass(frozen=True)
+class Pins:
+    wanted: AlwaysKeep
+    paths: Patterns
+
+    def of(self, files: Files, marks: Marks) -> tuple[Decision | None, str]:
+        """The words go on from "pinned by"."""
+        wanted = self.wanted
+        own = "".join(f"/{fold(tag).strip()}/\n" for tag in marks.tags)
+        if f"/{ALWAYS_ARCHIVE}/" in own and f"/{ALWAYS_KEEP}/" not in own:
+            return "archive", f"your tag {ALWAYS_ARCHIVE}"
+        causes = [f"your tag {ALWAYS_KEEP}"] if f"/{ALWAYS_KEEP}/" in own else []
+        if (stars := marks.rating or 0) >= wanted.min_rating:
+            causes.append(f"its {stars} star{'s' * (stars > 1)} (always_keep.min_rating is {wanted.min_rating})")
+        if marks.pick > 0:
+            causes.append("your pick or favourite mark")
+        for tag in wanted.tags if own else ():
+            if f"/{fold(tag).replace('|', '/').strip('/ ')}/" in own:
+                causes.append(f"the tag '{tag}' (always_keep.tags)")
+        patterns = dict.fromkeys(pattern for path, _ in files for pattern in self.paths.matching(path))
+        causes += [f"'{pattern}' (always_keep.paths)" for pattern in patterns]
+        return "keep" if causes else None, " and by ".join(causes)
