@@ -116,7 +116,12 @@ def _bytes_read(jpegs: list[Path], heics: list[Path]) -> Iterator[Row]:
             with file.open("ab") as stream:
                 stream.write(b"\0\0\0\0mdat")
                 stream.truncate(RAW_BYTES)
-        for kind, files in (("JPEG", jpegs), ("HEIC", heics), ("RAW", raws)):
+        for kind, files in (
+            ("JPEG", jpegs),
+            ("HEIC", heics),
+            ("DNG", raws[::2]),
+            ("RAW that LibRaw cannot open", raws[1:2]),
+        ):
             if files and all(reader(str(file)).details for file in files):  # this also loads the decoders
                 before = own.io_counters().read_chars
                 list(map(reader, map(str, files)))

@@ -52,7 +52,7 @@ def _exact(points: Vectors, queries: Vectors, count: int) -> tuple[Ints, Floats]
 def _highest(values: Floats, count: int) -> Ints:
     """The columns of each row's highest values. They lie in the groups of columns with the highest maxima."""
     if count == 1:
-        return values.argmax(axis=1)[:, None]
+        return np.asarray(values.argmax(axis=1)[:, None])
     rows, groups = len(values), values.shape[1] // _GROUP
     if groups < 4 * count:
         return np.argpartition(values, -count)[:, -count:]
