@@ -55,7 +55,7 @@ def _choosers() -> dict[str, Callable[[np.ndarray, int], list[int]]]:
 
 def choosing() -> Iterator[Row]:
     """All start from the same whitened points, are warmed up first, and are judged on all pairs."""
-    vectors = np.concatenate([own for own, _, _ in events(real_vectors(), PHOTOS)])
+    vectors = np.concatenate([own for own, _, _ in events(real_vectors(), PHOTOS)], dtype=np.float32)
     points, results = Whitening.of(vectors)(vectors), {}
     for name, choose in _choosers().items():
         choose(points[:300], 50)
