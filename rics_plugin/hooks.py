@@ -11,7 +11,7 @@ from typing import Any
 
 from rics_plugin.config import Settings
 from rics_plugin.errors import cause
-from rics_plugin.store.ledger import Ledger, unpack
+from rics_plugin.store.ledger import Ledger, all_paths
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ def _describe_changes(before: Ledger, now: Ledger) -> list[dict[str, Any]]:
     for path in sorted(old.keys() | new.keys()):
         if path not in old or path not in new or before.kept[old[path]] != now.kept[new[path]]:
             was, entry = (own.entry(rows[path]) if path in rows else None for own, rows in ((before, old), (now, new)))
-            files = [file for own in [entry or was] if own for file, _ in unpack(own.files)]
+            files = all_paths(now.files[new[path]] if entry else before.files[old[path]])
             changes.append(
                 {"path": path, "files": files, "decision": entry and entry.decision, "was": was and was.decision}
             )

@@ -87,8 +87,9 @@ def _bring_up_to_date(
 def _scan_and_embed(changes: Changes, indexer: Indexer, options: Options) -> Index:
     started = time.monotonic()
     index = indexer(*changes.find(options.hints), options.retry_unreadable)
-    if time.monotonic() - started > _SCAN_IS_STALE_AFTER_SECONDS or index.changing:
-        embedded, is_late = index.embedded, time.monotonic() - started > _SCAN_IS_STALE_AFTER_SECONDS
+    is_late = time.monotonic() - started > _SCAN_IS_STALE_AFTER_SECONDS
+    if is_late or index.changing:
+        embedded = index.embedded
         del index
         index = indexer(*changes.find(None if is_late else options.hints))
         index.embedded |= embedded

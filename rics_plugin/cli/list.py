@@ -6,13 +6,14 @@ from rics_plugin.cli import output
 from rics_plugin.cli.decided import decided
 from rics_plugin.library.scan import sidecars_on_disk
 from rics_plugin.review.outcome import describe
+from rics_plugin.store.ledger import all_paths
 
 
 def main(arguments: Namespace) -> int:
     with decided(arguments) as found:
         ledger = found.ledger
     wanted = ledger[~ledger.gone & (ledger.kept == (arguments.decision == "keep"))]
-    shots = [files.split("\0")[1::2] for files in wanted.files]
+    shots = list(map(all_paths, wanted.files))
     for files in shots if arguments.sidecars else ():
         files += dict.fromkeys(sidecar for path in files[:] for sidecar in sidecars_on_disk(path))
     if arguments.json:

@@ -17,7 +17,7 @@ from rics_plugin.library.scan import stamp_of
 from rics_plugin.sampling.arrays import Mask
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.decisions import load_basis, load_matches
-from rics_plugin.store.ledger import Ledger, Reason, load_ledger, unpack
+from rics_plugin.store.ledger import Ledger, Reason, all_paths, lead_path, load_ledger, unpack
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import Basis
 
@@ -121,10 +121,10 @@ def describe(shots: Ledger, ledger: Ledger) -> list[dict[str, Any]]:
             "bytes": size,
             "decision": "keep" if kept else "archive",
             "reason": reasons[reason],
-            "stand_in": stand_in.split("\0")[1] if stand_in else None,
+            "stand_in": lead_path(stand_in) if stand_in else None,
             "similarity": None if math.isnan(similarity) else round(similarity, 3),
             "no_stand_in": lacks,
         }
         for files, size, kept, reason, stand_in, similarity, lacks in zip(*(c.tolist() for c in columns), strict=True)
-        for paths in [files.split("\0")[1::2]]
+        for paths in [all_paths(files)]
     ]

@@ -9,6 +9,7 @@ from rics_plugin.features.model import Model
 from rics_plugin.library.families import split_scan
 from rics_plugin.library.scan import Scan, Stamp, stamp_of
 from rics_plugin.library.shots import possible_live_videos
+from rics_plugin.sampling.arrays import in_blocks
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.known import KnownContent
 from rics_plugin.store.matrix import FeatureMatrix
@@ -48,7 +49,7 @@ class Index:
 
 
 def in_groups(families: Sequence[str]) -> list[Sequence[str]]:
-    return [families[start : start + FAMILIES_AT_ONCE] for start in range(0, len(families), FAMILIES_AT_ONCE)]
+    return [families[block] for block in in_blocks(len(families), FAMILIES_AT_ONCE)]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from rics_plugin.library.families import family_of
 from rics_plugin.marks import Decision
 from rics_plugin.progress import track
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.ledger import Ledger, unpack
+from rics_plugin.store.ledger import Ledger, all_paths
 
 
 @dataclass
@@ -60,8 +60,8 @@ def tell_server(
     if resync or catalogue.note("server") != settings.host.url:
         catalogue.forget("told", catalogue.told())
         catalogue.put_note("server", settings.host.url)
-    told, members = catalogue.told(families), map(unpack, ledger.files[ledger.in_families(families)])
-    shots = {path: [own for own, _ in files] for files in members for path, _ in files}
+    told, members = catalogue.told(families), map(all_paths, ledger.files[ledger.in_families(families)])
+    shots = {path: paths for paths in members for path in paths}
     # A photo that was excluded while the server was down must still lose its tag there.
     shown = {path: None for path in told.keys() - shots.keys() if told[path] and os.path.exists(path)} | dict(shown)
     due = {path for path, decision in shown.items() if told.get(path) != decision}

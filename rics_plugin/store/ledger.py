@@ -110,6 +110,10 @@ def unpack(files: str) -> Files:
     return tuple(zip(parts[1::2], map(bytes.fromhex, parts[2::2]), strict=True))
 
 
+def all_paths(files: str) -> list[str]:
+    return files.split("\0")[1::2]
+
+
 def lead_path(files: str) -> str:
     return files[1 : files.index("\0", 1)]
 
@@ -185,7 +189,7 @@ class Ledger:
         return {
             path: "keep" if kept else "archive"
             for files, kept in zip(self.present.files.tolist(), self.present.kept.tolist(), strict=True)
-            for path in files.split("\0")[1::2]
+            for path in all_paths(files)
         }
 
     @cached_property
