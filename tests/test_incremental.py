@@ -124,3 +124,10 @@ def test_a_damaged_cache_changes_nothing(library, damage):
         shutil.rmtree(library.state / "cache")
     assert library.json("explain", "000.jpg") == expected[1]
     assert library.run("--keep", "4")["information_retained"] == expected[0]
+
+
+def test_two_spellings_of_one_pinned_path_both_match(library):
+    library.fill(2)
+    library.configure(always_keep={"paths": ["./000.jpg", str(library / "000.jpg")]})
+    summary = library.run()
+    assert (summary["pinned"], summary["notes"]) == (1, [])

@@ -17,12 +17,12 @@ def fold(text: str) -> str:
 class Patterns:
     def __init__(self, patterns: Iterable[str], roots: Sequence[str]) -> None:
         # The review page offers plain paths by the hundred, so those are looked up rather than matched.
-        self._plain: dict[str, str] = {}
+        self._plain: dict[str, list[str]] = {}
         self._specs: list[tuple[str, GitIgnoreSpec, str]] = []
         for pattern, root in product(patterns, roots):
             prefix, line = os.path.join(root, ""), _line(pattern, root)
             if re.fullmatch(r"(/[^/*?\\]+)+", line):
-                self._plain[prefix + line[1:]] = pattern
+                self._plain.setdefault(prefix + line[1:], []).append(pattern)
             else:
                 self._specs.append((prefix, GitIgnoreSpec.from_lines([line]), pattern))
         self._prefixes = [os.path.join(root, "") for root in roots]
@@ -40,7 +40,7 @@ class Patterns:
             return []
         inside = fold(path[len(prefix) :])
         places = accumulate(inside.split(os.sep), "{}/{}".format) if self._plain else ()
-        return [self._plain[prefix + place] for place in places if prefix + place in self._plain] + [
+        return [pattern for place in places for pattern in self._plain.get(prefix + place, ())] + [
             pattern for own, spec, pattern in self._specs if own == prefix and spec.match_file(inside + "/" * is_folder)
         ]
 
