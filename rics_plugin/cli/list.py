@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from rics_plugin.cli import output
 from rics_plugin.cli.decided import decided
-from rics_plugin.library.scan import sidecars_on_disk
+from rics_plugin.library.side_files import leaving_with
 from rics_plugin.review.outcome import describe
 from rics_plugin.store.ledger import all_paths
 
@@ -14,8 +14,8 @@ def main(arguments: Namespace) -> int:
         ledger = found.ledger
     wanted = ledger[~ledger.gone & (ledger.kept == (arguments.decision == "keep"))]
     shots = list(map(all_paths, wanted.files))
-    for files in shots if arguments.sidecars else ():
-        files += dict.fromkeys(sidecar for path in files[:] for sidecar in sidecars_on_disk(path))
+    if arguments.sidecars:
+        shots = [files + side for files, side in zip(shots, leaving_with(shots), strict=True)]
     if arguments.json:
         output.show_json([own | {"files": files} for own, files in zip(describe(wanted, ledger), shots, strict=True)])
         return 0

@@ -22,6 +22,8 @@ _MAX_SHAKE = 0.16  # of the frame; beyond it the camera was aimed elsewhere
 _MIN_OVERLAP = 0.18
 _OVERLAP_CORRELATION = 0.65
 _WORTH_ALIGNING, _ALIGNMENT_STEPS = 0.3, 5
+# Averages the corners, the edges and the middle of a grid of four by four.
+_RINGS = (np.add.outer([0, 1, 1, 0], [0, 1, 1, 0]).ravel() == np.arange(3)[:, None]) / np.array([[4], [8], [4]])
 
 
 class Comparison(NamedTuple):
@@ -53,6 +55,16 @@ def make_sketch(image: Image.Image, side: int = SIDE) -> bytes:
     light, *colour = image.convert("YCbCr").split()
     planes = [(light, side), *((plane, COLOUR_SIDE) for plane in colour)]
     return b"".join(plane.resize((size, size), Image.Resampling.BILINEAR).tobytes() for plane, size in planes)
+
+
+def outline(sketch: bytes) -> int:
+    """Eight levels that stay as they are when a picture is turned or mirrored, as the bytes of one number."""
+    values = np.frombuffer(sketch, np.uint8)
+    tiles = values[: SIDE**2].reshape(4, SIDE // 4, 4, SIDE // 4).sum(axis=(1, 3)).ravel() / (SIDE // 4) ** 2
+    means = _RINGS @ tiles
+    spreads = np.sqrt((_RINGS @ tiles**2 - means**2).clip(0))
+    colours = values[SIDE**2 :].reshape(2, -1).sum(axis=1) / COLOUR_SIDE**2
+    return int(np.concatenate([means, spreads, colours]).round().astype(np.uint8).view(np.int64)[0])
 
 
 def compare(first: bytes, second: bytes) -> Comparison:

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from rics_plugin.features.model import Model
-from rics_plugin.library.families import split_scan
+from rics_plugin.library.families import family_of, split_scan
 from rics_plugin.library.scan import Scan, Stamp, stamp_of
 from rics_plugin.library.shots import possible_live_videos
 from rics_plugin.sampling.arrays import in_blocks
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.known import KnownContent
+from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import FileRecord
 
@@ -50,6 +51,14 @@ class Index:
 
 def in_groups(families: Sequence[str]) -> list[Sequence[str]]:
     return [families[block] for block in in_blocks(len(families), FAMILIES_AT_ONCE)]
+
+
+def keepers_first(families: set[str], ledger: Ledger) -> list[Sequence[str]]:
+    """So that a photo and its stand-in never both show archive. Families with both decisions go together."""
+    inside = ledger.in_families(families)
+    keeping, archiving = (set(map(family_of, ledger[inside & (ledger.kept == kept)].paths)) for kept in (True, False))
+    mixed = [sorted(keeping & archiving)] if keeping & archiving else []
+    return [*in_groups(sorted(keeping - archiving)), *mixed, *in_groups(sorted(families - keeping))]
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import Basis
 from rics_plugin.taste.taste import Taste
 
-_DECIDING = ("id", "vector", "size", "rating", "pick", "edited", "has_tags", "pin", "pin_cause")
+_DECIDING = ("id", "vector", "size", "taken", "raw_stamp", "rating", "pick", "edited", "holds", "pin", "pin_cause")
 
 
 class Revision(NamedTuple):

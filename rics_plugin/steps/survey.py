@@ -1,20 +1,25 @@
 """Gathers each shot with what the user has said about it: in the files, the sidecars, the host and the config."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
 
 import numpy as np
+import xxhash
 
 from rics_plugin.config import Settings
+from rics_plugin.holdings import Kind, holding, pack_holdings
 from rics_plugin.hosts.digikam.carry import Standing
 from rics_plugin.hosts.digikam.records import Record
+from rics_plugin.library.families import family_of
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import Stamp
+from rics_plugin.library.scan import RAW_SUFFIXES, Stamp, split_suffix
 from rics_plugin.library.shots import Facts, group_shots
-from rics_plugin.marks import Decision, Marks, highest
+from rics_plugin.marks import ALWAYS_ARCHIVE, ALWAYS_KEEP, Decision, Marks, highest
 from rics_plugin.progress import track
+from rics_plugin.sampling.sketches import outline
 from rics_plugin.sidecars.files import SidecarNames, read_summary
 from rics_plugin.steps.digikam import DigiKam
 from rics_plugin.steps.index import Index, in_groups
@@ -35,6 +40,7 @@ class Shot:
     marks: Marks
     tagged: Decision | None  # what its sidecars say now
     at_risk: bool  # digiKam is about to overwrite something
+    raw_stamp: int
     doubt: str = ""  # why it must be kept, whatever its marks are
 
     @property
@@ -69,7 +75,7 @@ class Surveyor:
         parts, embedded, groups = [], 0, in_groups(sorted(index.families))
         for part in track(index.parts(groups), "Reading sidecars", len(index.families), "photos", family_count):
             shots = self.survey(part).shots
-            parts.append(Ledger.of(list(map(self._entry, shots))))
+            parts.append(Ledger.of(list(map(self.entry, shots))))
             embedded += sum(any(path in index.embedded for path, _ in shot.files) for shot in shots)
         ledger = Ledger.joined(parts)
         return ledger[np.argsort(ledger.files, kind="stable")], embedded
@@ -123,14 +129,19 @@ class Surveyor:
             highest(opinions),
             "keep" if "keep" in decisions else "archive" if "archive" in decisions else None,
             at_risk,
+            hash(tuple(survey.stamp(path) for path in paths if split_suffix(path)[1] in RAW_SUFFIXES)),
         )
 
-    def _entry(self, shot: Shot) -> Entry:
+    def entry(self, shot: Shot) -> Entry:
         marks = shot.marks
         pin: Decision | None
         pin, cause = ("keep", shot.doubt) if shot.doubt else self._pins.of(shot.files, marks)
         return Entry.of(pack(shot.files), shot.size, shot.facts)._replace(
             vector=self.matrix.row_of(shot.files[0][1]),
+            outline=outline(self.catalogue.sketch(shot.files[0][1])),
+            raw_stamp=shot.raw_stamp,
+            stem=xxhash.xxh3_64_intdigest(os.fsencode(family_of(os.path.basename(shot.path)).lower())) >> 1,
+            holds=pack_holdings(_holdings(shot)),
             rating=max(-1, min(marks.rating or 0, 5)),
             pick=marks.pick,
             edited=marks.edited,
@@ -147,6 +158,14 @@ class Surveyor:
 
 def family_count(index: Index) -> int:
     return len(index.families)
+
+
+def _holdings(shot: Shot) -> Iterator[str]:
+    marks = shot.marks
+    yield from (holding(Kind.STARS, str(star)) for star in range(marks.rating or 0))
+    yield from (holding(Kind.KEYWORD, tag) for tag in marks.tags if not tag.endswith((ALWAYS_KEEP, ALWAYS_ARCHIVE)))
+    flags = {Kind.PICK: marks.pick > 0, Kind.EDIT: marks.edited, Kind.DATE: shot.facts.taken is not None}
+    yield from (holding(kind) for kind, is_held in flags.items() if is_held)
 
 
 def _doubts(paths: list[str], survey: Survey, users: Mapping[str, list[str]]) -> Iterator[str]:

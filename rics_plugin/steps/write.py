@@ -3,7 +3,7 @@
 import contextlib
 import errno
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -20,7 +20,7 @@ from rics_plugin.marks import DECISION_TAGS, Decision
 from rics_plugin.progress import track
 from rics_plugin.sidecars.files import ChangedMeanwhileError
 from rics_plugin.steps.changes import Changes
-from rics_plugin.steps.index import Index, in_groups
+from rics_plugin.steps.index import Index, keepers_first
 from rics_plugin.steps.merge import BadSidecarError
 from rics_plugin.steps.options import Options
 from rics_plugin.steps.survey import Shot, Survey, Surveyor, family_count
@@ -92,7 +92,7 @@ def write_tags(surveyor: Surveyor, index: Index, ledger: Ledger, changes: Change
     catalogue, writes, stuck = surveyor.catalogue, Writes(), dict[int, str]()
     host = surveyor.digikam.database if options.resync else None
     stale = stale_in_digikam(host, ledger) if host else set()
-    parts, label = index.parts(_keepers_first(index.families, ledger)), "Checking" if options.dry_run else "Tagging"
+    parts, label = index.parts(keepers_first(index.families, ledger)), "Checking" if options.dry_run else "Tagging"
     for part in track(parts, label, len(index.families), "photos", family_count):
         survey = surveyor.survey(part)
         writer: Writer = YamlWriter(catalogue, part, survey.yaml) if survey.yaml else XmpWriter(surveyor, survey, stale)
@@ -123,14 +123,6 @@ def write_tags(surveyor: Surveyor, index: Index, ledger: Ledger, changes: Change
             with contextlib.suppress(OSError):
                 os.unlink(leftover)
     return writes
-
-
-def _keepers_first(families: set[str], ledger: Ledger) -> list[Sequence[str]]:
-    """So that a photo and its stand-in never both show archive. Families with both decisions go together."""
-    inside = ledger.in_families(families)
-    keeping, archiving = (set(map(family_of, ledger[inside & (ledger.kept == kept)].paths)) for kept in (True, False))
-    mixed = [sorted(keeping & archiving)] if keeping & archiving else []
-    return [*in_groups(sorted(keeping - archiving)), *mixed, *in_groups(sorted(families - keeping))]
 
 
 def _jobs(

@@ -15,6 +15,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from rics_plugin.library.families import family_of
+from rics_plugin.library.scan import RAW_SUFFIXES, split_suffix
 from rics_plugin.library.shots import Facts
 from rics_plugin.marks import Decision
 from rics_plugin.sampling.arrays import Ints, Mask
@@ -58,11 +59,18 @@ class Entry(NamedTuple):
     bracketed: Flag = False
     brightness: Measure = 0
     clarity: Measure = 0
+    outline: Number = 0  # see `sketches.outline`
+    raw: Number = 0  # the same for shots whose RAW files seem to be the same
+    raw_stamp: Number = 0  # a RAW is not read in full, so only this shows that its middle may have changed
+    # What its name says.
+    stem: Number = 0  # the same for files that are named after one exposure, in whatever folder
+    named_edit: Flag = False  # as IMG_E1234 and "-edited" are
     # What the user says. `pin` and `tagged` are SIGNS.
     rating: Small = 0
     pick: Small = 0
     edited: Flag = False
     has_tags: Flag = False
+    holds: Text = ""  # see `holdings.py`
     pin: Small = 0
     pin_cause: Text = ""
     tagged: Small = 0  # what its sidecars showed when it was last looked at
@@ -72,7 +80,10 @@ class Entry(NamedTuple):
     spared: Flag = False
     whole: Number = 0
     edge: Small = 0
+    relation: Small = 0
+    related: Number = 0
     # The decision.
+    on_top: Flag = False  # kept by a correction, outside the budget
     popularity: Measure = 1
     kept: Flag = False
     reason: Small = Reason.BUDGET
@@ -84,7 +95,8 @@ class Entry(NamedTuple):
     def of(cls, files: str, size: int, facts: Facts) -> "Entry":
         taken, bias = (math.nan if value is None else value for value in (facts.taken, facts.exposure_bias))
         measures = (facts.pixels, facts.origin, taken, bias, facts.bracketed, facts.brightness, facts.clarity)
-        return cls(files, shot_id(files), -1, size, *measures)
+        raws = (content for path, content in unpack(files) if split_suffix(path)[1] in RAW_SUFFIXES)
+        return cls(files, shot_id(files), -1, size, *measures, raw=int.from_bytes(next(raws, b"")[:7]))
 
     @property
     def path(self) -> str:
