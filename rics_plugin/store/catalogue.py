@@ -78,6 +78,11 @@ class Catalogue:
         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self.commit()
 
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """For copying whole tables."""
+        return self._db
+
     def hold_still(self) -> None:
         """From here on, a reader sees nothing of what a pass commits."""
         self._db.execute("BEGIN")
@@ -89,7 +94,8 @@ class Catalogue:
         self._db.close()
 
     def _put(self, table: str, *values: object) -> None:
-        self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({','.join('?' * len(values))})", values)
+        if self.is_writable:  # what a reader works out on the way is not kept
+            self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({','.join('?' * len(values))})", values)
 
     def note(self, name: str, default: Any = None) -> Any:
         row = self._db.execute("SELECT json FROM notes WHERE name = ?", (name,)).fetchone()
@@ -143,7 +149,8 @@ class Catalogue:
         return bool(self._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone())
 
     def forget(self, table: str, paths: Iterable[str]) -> None:
-        self._db.executemany(f"DELETE FROM {table} WHERE root = ? AND path = ?", map(self._key, paths))
+        if self.is_writable:
+            self._db.executemany(f"DELETE FROM {table} WHERE root = ? AND path = ?", map(self._key, paths))
 
     def files(self, families: Families = None) -> dict[str, FileRecord]:
         return {
