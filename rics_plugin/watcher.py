@@ -13,7 +13,7 @@ from watchdog.observers.api import BaseObserver
 
 from rics_plugin.errors import cause
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import SUFFIXES, YAML_SUFFIX, is_clutter, split_suffix
+from rics_plugin.library.scan import MEDIA_SUFFIXES, SUFFIXES, YAML_SUFFIX, is_clutter, split_suffix
 
 log = logging.getLogger(__name__)
 
@@ -77,11 +77,12 @@ class Watcher(events.FileSystemEventHandler):
         if path.startswith(tuple(self._yaml)):
             return not is_folder and path.endswith(YAML_SUFFIX)
         inside = next((path[len(prefix) :] for prefix in self._prefixes if path.startswith(prefix)), "")
-        return (
-            (is_folder or split_suffix(path)[1] in SUFFIXES)
-            and not any(map(is_clutter, inside.split(os.sep)))
-            and not self._exclude.matches(path, is_folder)
-        )
+        suffix = split_suffix(path)[1]
+        if not (is_folder or suffix in SUFFIXES) or any(map(is_clutter, inside.split(os.sep))):
+            return False
+        if is_folder or suffix in MEDIA_SUFFIXES:
+            return not self._exclude.matches(path, is_folder)
+        return not self._exclude.matches(os.path.dirname(path), is_folder=True)  # as in a scan
 
     def _note(self, path: str | None) -> None:
         with self._lock:

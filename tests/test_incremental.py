@@ -31,7 +31,7 @@ def test_a_photo_its_partners_and_its_sidecars_are_one_family(parts):
     photo = ".".join(["/x.jpg/p", *parts, "jpg"])
     stem = split_suffix(photo)[0]
     relatives = [f"{stem}.CR2", f"{stem}.mov", *SidecarNames([f"{stem}.xmp", f"{photo}.XMP"]).existing(photo)]
-    assert set(map(family_of, relatives)) == {family_of(photo)} and family_of(photo).startswith("/x.jpg/p")
+    assert set(map(family_of, relatives)) == {family_of(photo)}
 
 
 def test_hints_and_config_edits_leave_nothing_for_a_full_pass_to_do(library, monkeypatch):

@@ -73,6 +73,14 @@ def parse_date(text: str) -> datetime | None:
         return None
 
 
+def is_file_time(wall_clock: float, mtime_ns: int) -> bool:
+    """Hosts show a file's time for a photo without a date, in their own zone or in UTC."""
+    if not 0 <= wall_clock < 2**33:
+        return False
+    local = datetime.fromtimestamp(wall_clock, UTC).replace(tzinfo=None).timestamp()
+    return any(abs(time - mtime_ns / 1e9) < 3 for time in (wall_clock, local))
+
+
 def from_image(image: Image.Image, data: bytes) -> Metadata:
     metadata = _from_exif(image.getexif())
     info = image.info

@@ -25,10 +25,15 @@ class Patterns:
                 self._plain.setdefault(prefix + line[1:], []).append(pattern)
             else:
                 self._specs.append((prefix, GitIgnoreSpec.from_lines([line]), pattern))
+        self.roots = roots
         self._prefixes = [os.path.join(root, "") for root in roots]
 
     def __bool__(self) -> bool:
         return bool(self._plain or self._specs)
+
+    def covers(self, folder: str) -> bool:
+        """Whether it is one of the roots, or lies in one."""
+        return os.path.join(folder, "").startswith(tuple(self._prefixes))
 
     def matches(self, path: str, is_folder: bool = False) -> bool:
         return bool(self.matching(path, is_folder))

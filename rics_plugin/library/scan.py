@@ -1,4 +1,4 @@
-"""Walks the library and finds photos, videos and sidecars."""
+"""Walks the library and finds photos, videos, sidecars and side files."""
 
 import os
 import stat
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rics_plugin.errors import cause
+from rics_plugin.library.links import LinkFinder, Links
 from rics_plugin.library.patterns import Patterns
 
 
@@ -20,9 +21,12 @@ RAW_SUFFIXES = _suffixes(
     "sr2 srf srw x3f"
 )
 PHOTO_SUFFIXES = RAW_SUFFIXES | _suffixes("jpg jpeg jpe jfif mpo png heic heif hif avif webp tif tiff gif jxl")
-VIDEO_SUFFIXES = _suffixes("mov mp4 m4v avi mkv mts m2ts mpg mpeg 3gp webm wmv")
+VIDEO_SUFFIXES = _suffixes("mov mp4 mp m4v avi mkv mts m2ts mpg mpeg 3gp webm wmv")
 SIDECAR_SUFFIX, YAML_SUFFIX = ".xmp", ".yml"
-SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES | {SIDECAR_SUFFIX}
+MEMO_SUFFIXES = _suffixes("wav m4a mp3")
+SIDE_SUFFIXES = MEMO_SUFFIXES | _suffixes("aae acr arp dop json on1 pp3 thm")
+MEDIA_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
+SUFFIXES = MEDIA_SUFFIXES | SIDE_SUFFIXES | {SIDECAR_SUFFIX}
 TEMPORARY_PREFIX, TEMPORARY_SUFFIX = ".rics-", ".tmp"
 _CLUTTER = frozenset({
     "@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin",
@@ -86,28 +90,39 @@ class Scan:
     videos: dict[str, Stamp] = field(default_factory=dict)
     sidecars: dict[str, Stamp] = field(default_factory=dict)
     yaml: dict[str, Stamp] = field(default_factory=dict)  # of PhotoPrism's files, by their photo
-    links: dict[str, bool] = field(default_factory=dict)  # to photos, and whether each counts
+    sides: dict[str, Stamp] = field(default_factory=dict)  # other programs' side files
+    excluded: dict[str, Stamp] = field(default_factory=dict)  # they too have sidecars; their stamps are blank
+    links: Links = field(default_factory=dict)  # of these further names, only hard links are among the files above
+    symlinks: set[str] = field(default_factory=set)
+    may_have_links: bool = False  # a file here may have another name in a part that was not scanned
     leftovers: list[str] = field(default_factory=list)  # our temporary files, after a kill
     unlisted: dict[str, str] = field(default_factory=dict)  # what could not be looked at, and why
 
     @property
     def kinds(self) -> tuple[dict[str, Stamp], ...]:
-        return self.photos, self.videos, self.sidecars, self.yaml
+        return self.photos, self.videos, self.sidecars, self.yaml, self.sides, self.excluded
+
+    @property
+    def untagged_links(self) -> Links:
+        return {name: lead for name, lead in self.links.items() if name not in self.photos and name not in self.videos}
+
+    def names(self) -> set[str]:
+        """Of all that a side file may belong to."""
+        return {*self.photos, *self.videos, *self.excluded, *self.links}
 
 
 def scan_library(
-    roots: Sequence[str], exclude: Patterns, is_wanted: Callable[[str, os.DirEntry[str]], bool] | None = None
+    roots: Sequence[str], exclude: Patterns, is_wanted: Callable[[os.DirEntry[str]], bool] | None = None
 ) -> Scan:
-    scan = Scan()
+    scan, finder = Scan(), LinkFinder()
     kinds = dict.fromkeys(PHOTO_SUFFIXES, scan.photos) | dict.fromkeys(VIDEO_SUFFIXES, scan.videos)
-    kinds[SIDECAR_SUFFIX] = scan.sidecars
-    links = []
+    kinds |= dict.fromkeys(SIDE_SUFFIXES, scan.sides) | {SIDECAR_SUFFIX: scan.sidecars}
     folders = list(roots)
     while folders:
         folder = folders.pop()
         try:
             with os.scandir(folder) as listing:
-                entries = [entry for entry in listing if is_wanted(folder, entry)] if is_wanted else list(listing)
+                entries = list(filter(is_wanted, listing))
         except OSError as error:
             scan.unlisted[folder] = cause(error)
             continue
@@ -121,19 +136,23 @@ def scan_library(
                     if not exclude.matches(entry.path, is_folder=True):
                         folders.append(entry.path)
                     continue
-                found = kinds.get(split_suffix(entry.name)[1])
-                if found is None or (exclude and found is not scan.sidecars and exclude.matches(entry.path)):
+                if (found := kinds.get(suffix := split_suffix(entry.name)[1])) is None:
                     continue
-                if stat.S_ISREG((status := entry.stat()).st_mode):
+                if exclude and suffix in MEDIA_SUFFIXES and exclude.matches(entry.path):
+                    scan.excluded[entry.path] = Stamp(0, 0, 0)
+                elif stat.S_ISREG((status := entry.stat()).st_mode):
                     found[entry.path] = Stamp.of(status)
-                    if found is scan.photos and entry.is_symlink():
-                        links.append(entry.path)
+                    if suffix in MEDIA_SUFFIXES:
+                        finder.add(entry, status)
             except FileNotFoundError:  # a dangling link, or gone since the listing
                 pass
             except OSError as error:
                 scan.unlisted[entry.path] = cause(error)
-    _count_linked_photos_once(scan.photos, links)
-    scan.links = {link: link in scan.photos for link in links}
+    for name, lead, is_hard_link in finder.links():
+        scan.links[name] = lead
+        if not is_hard_link:
+            del kinds[split_suffix(name)[1]][name]
+    scan.symlinks, scan.may_have_links = finder.symlinks, bool(scan.links or finder.symlinks or finder.hard_linked)
     return scan
 
 
@@ -141,13 +160,3 @@ def yaml_files(folder: Path | None) -> Iterator[str]:
     """The files of PhotoPrism's sidecar folder."""
     for parent, _, names in os.walk(folder) if folder else ():
         yield from (os.path.join(parent, name) for name in names if name.endswith(YAML_SUFFIX))
-
-
-def _count_linked_photos_once(photos: dict[str, Stamp], links: list[str]) -> None:
-    """A link must never be kept in place of the photo that it points to."""
-    targets = set()
-    for link in sorted(links):
-        target = os.path.realpath(link)
-        if target in photos or target in targets:
-            del photos[link]
-        targets.add(target)

@@ -10,7 +10,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rics_plugin.errors import BadFileError
-from rics_plugin.library.scan import SIDECAR_SUFFIX, TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Stamp, split_suffix, stamp_of
+from rics_plugin.library.scan import (
+    SIDECAR_SUFFIX,
+    TEMPORARY_PREFIX,
+    TEMPORARY_SUFFIX,
+    Scan,
+    Stamp,
+    split_suffix,
+    stamp_of,
+)
+from rics_plugin.library.side_files import darktable_versions
 from rics_plugin.sidecars.keywords import read_decision, set_decision
 from rics_plugin.sidecars.opinion import read_marks
 from rics_plugin.sidecars.xmp import Packet
@@ -38,6 +47,21 @@ class SidecarNames:
         self._by_stem = defaultdict(list)
         for path in sorted(sidecars):
             self._by_stem[split_suffix(path)[0]].append(path)
+        self.versions: dict[str, list[str]] = {}  # darktable's further sidecars, by photo
+        self._withheld: dict[str, list[str]] = {}
+
+    @classmethod
+    def of(cls, scan: Scan) -> "SidecarNames":
+        """Leaves out the short names that an excluded file has too."""
+        names = cls(scan.sidecars)
+        names.versions = darktable_versions(scan)
+        stems = {split_suffix(path)[0] for path in scan.excluded} - scan.photos.keys() - scan.videos.keys()
+        names._withheld = {stem: names._by_stem.pop(stem) for stem in stems & names._by_stem.keys()}
+        return names
+
+    def withheld(self, photo: str) -> list[str]:
+        """Its sidecars that must not get its tag."""
+        return self._withheld.get(split_suffix(photo)[0], [])
 
     def existing(self, photo: str) -> list[str]:
         """Short names (photo.xmp) before long ones (photo.jpg.xmp), as digiKam prefers them."""

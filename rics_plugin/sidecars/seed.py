@@ -5,13 +5,22 @@ from typing import Any
 
 from PIL.ExifTags import Base
 
+from rics_plugin.holdings import Holdings
 from rics_plugin.library.metadata import Metadata, parse_date
+from rics_plugin.marks import Marks
 from rics_plugin.sidecars import keywords
-from rics_plugin.sidecars.opinion import read_rating, stars_from_percent
-from rics_plugin.sidecars.xmp import DEFAULT_LANGUAGE, NAMESPACES, NOT_XML_TEXT, Element, Packet, qualify
+from rics_plugin.sidecars.opinion import (
+    CAPTION_PROPERTIES,
+    CAPTURE_DATES,
+    TITLE_PROPERTIES,
+    read_marks,
+    read_rating,
+    real_dates,
+    stars_from_percent,
+)
+from rics_plugin.sidecars.worth import real_places
+from rics_plugin.sidecars.xmp import DEFAULT_LANGUAGE, NAMESPACES, NOT_XML_TEXT, Packet, qualify, texts_of
 
-CAPTION_PROPERTIES = ("dc:description", "exif:UserComment", "tiff:ImageDescription", "acdsee:notes")
-TITLE_PROPERTIES = ("dc:title", "acdsee:caption")
 _IPTC_TITLE, _IPTC_KEYWORDS, _IPTC_CREATOR, _IPTC_RIGHTS, _IPTC_CAPTION = 5, 25, 80, 116, 120
 _IPTC_TEXTS = {
     40: "photoshop:Instructions",
@@ -86,6 +95,20 @@ def make_seed(packet: Packet, metadata: Metadata) -> Packet:
     return packet
 
 
+def read_seed(seed: Packet, exif: dict[str, Any], edits: Holdings) -> tuple[float | None, Marks]:
+    """The capture time and the marks of the photo itself. A seed leaves its `edits` out."""
+    taken = parse_date(exif.get("taken") or next(filter(None, map(seed.text, CAPTURE_DATES)), ""))
+    marks = read_marks(seed)
+    marks = marks._replace(
+        edited=bool(edits),
+        held=marks.held | edits,
+        dates=marks.dates | real_dates([taken]),
+        places=real_places(exif.get("position")) or marks.places,
+    )
+    # Clocks that were never set say 1970. This is stored, so it must not depend on the machine's own clock.
+    return taken.timestamp() if taken and 1970 < taken.year < 2100 else None, marks
+
+
 def _clean(text: str) -> str:
     return NOT_XML_TEXT.sub(" ", text)
 
@@ -112,8 +135,8 @@ def carry_photo_edit(packet: Packet, before: Packet, after: Packet) -> None:
     """Carries over what changed inside the photo, unless the sidecar has a value of its own."""
     ours, old, new = packet.properties(), before.properties(), after.properties()
     for tag in sorted((old.keys() | new.keys()) - _KEYWORD_TAGS):
-        was = _content(old.get(tag))
-        if was != _content(new.get(tag)) and _content(ours.get(tag)) in (was, []):
+        was = texts_of(old.get(tag))
+        if was != texts_of(new.get(tag)) and texts_of(ours.get(tag)) in (was, []):
             if tag in new:
                 packet.copy_property(tag, new[tag], after)
             else:
@@ -122,12 +145,3 @@ def carry_photo_edit(packet: Packet, before: Packet, after: Packet) -> None:
     keywords.edit_tags(
         packet, (tag for tag in new_tags if tag not in old_tags), (tag for tag in old_tags if tag not in new_tags)
     )
-
-
-def _content(value: str | Element | None) -> list[Any]:
-    """A property's texts, which stay the same when a host reformats the file."""
-    if value is None or isinstance(value, str):
-        return [value.strip()] if value and value.strip() else []
-    syntax = (f"{{{NAMESPACES['rdf']}}}parseType", qualify("xml:lang"))
-    texts = [text for node in value.iter("*") for name, text in node.items() if name not in syntax]
-    return sorted(text.strip() for text in [*texts, *value.itertext()] if text.strip())

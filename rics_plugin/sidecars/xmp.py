@@ -16,6 +16,7 @@ Value: TypeAlias = str | list[str] | dict[str, str]  # text, an array, or texts 
 
 NAMESPACES = {
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "acdsee-rs": "http://ns.acdsee.com/regions/",
     "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
     "darktable": "http://darktable.sf.net/",
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -23,6 +24,7 @@ NAMESPACES = {
     "exif": "http://ns.adobe.com/exif/1.0/",
     "fstop": "http://www.fstopapp.com/xmp/",
     "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
@@ -127,6 +129,10 @@ class Packet:
         """A quick test, since most of what is asked for was never there."""
         return not self._seen.isdisjoint(_spellings(name))
 
+    def has_namespace(self, prefix: str) -> bool:
+        start = f"{{{NAMESPACES[prefix]}}}"
+        return any(tag.startswith(start) for tag in self._seen)
+
     def elements(self, name: str) -> list[Element]:
         tags = _spellings(name)
         return [found for block in self._rdf for found in block if found.tag in tags]
@@ -151,12 +157,22 @@ class Packet:
                     return [item.text or "" for item in items]
         return None
 
-    def text(self, name: str) -> str:
-        """The value as one trimmed string: the first, if there are several."""
+    def texts(self, name: str) -> list[str]:
+        """The value as trimmed strings, less blank ones."""
         if not (value := self.get(name)):
-            return ""
+            return []
         texts = [value] if isinstance(value, str) else value.values() if isinstance(value, dict) else value
-        return next((text.strip() for text in texts if text.strip()), "")
+        return [text.strip() for text in texts if text.strip()]
+
+    def text(self, name: str) -> str:
+        """The first, if there are several."""
+        return next(iter(self.texts(name)), "")
+
+    def fields(self, name: str, field: str) -> list[str]:
+        """The texts of this field in all the structures of a property."""
+        tag, containers = qualify(field), self.elements(name) if self.may_have(name) else []
+        nodes = (node for container in containers for node in container.iter("*"))
+        return [text for node in nodes for text in texts_of(node if node.tag == tag else node.get(tag))]
 
     def set(self, name: str, value: Value, form: str = "rdf:Bag") -> None:
         if self.get(name) == value:
@@ -221,6 +237,15 @@ class Packet:
 def _properties_of(block: Element) -> list[tuple[str, str | Element]]:
     attributes = [(tag, text) for tag, text in block.items() if tag.startswith("{") and tag not in (_ABOUT, _LANGUAGE)]
     return [*attributes, *((str(element.tag), element) for element in block.iterchildren("*"))]
+
+
+def texts_of(value: str | Element | None) -> list[str]:
+    """A property's texts, which stay the same when a host reformats the file."""
+    if value is None or isinstance(value, str):
+        return [value.strip()] if value and value.strip() else []
+    syntax = (qualify("rdf:parseType"), _LANGUAGE)
+    texts = [text for node in value.iter("*") for name, text in node.items() if name not in syntax]
+    return sorted(text.strip() for text in [*texts, *value.itertext()] if text.strip())
 
 
 def array_of(element: Element) -> Element | None:

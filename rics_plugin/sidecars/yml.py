@@ -7,11 +7,16 @@ from typing import Any
 import yaml
 
 from rics_plugin.errors import BadFileError
+from rics_plugin.holdings import Kind
+from rics_plugin.library.metadata import parse_date
 from rics_plugin.marks import DECISION_TAGS, Decision, Marks
+from rics_plugin.sidecars.opinion import real_dates
+from rics_plugin.sidecars.worth import keyword_holdings, real_places, text_holdings
 
 MAX_YAML_BYTES = 1_000_000
 _MARK = "  # added by rics"  # on a line that goes again when our keyword does
 _OURS = f"(?:{'|'.join(DECISION_TAGS.values())})"
+_DEGREES = re.compile(r"-?\d{1,3}(\.\d+)?")
 _KEYWORD = re.compile(rf"(?i)(?:^\s*{_OURS}\s*(?:,\s*|$)|,\s*{_OURS}(?=\s*(?:,|$)))")
 
 
@@ -56,7 +61,26 @@ class YamlSidecar:
     @property
     def marks(self) -> Marks:
         favourite = str(self._values.get("Favorite")).lower() in ("true", "yes", "on", "y")
-        return Marks(pick=int(favourite), tags=frozenset(self._users))
+        values, details = self._values, self._values["Details"]
+        captions = [self._typed(values, "Caption"), self._typed(values, "Description"), self._typed(details, "Notes")]
+        held = text_holdings(Kind.TITLE, [self._typed(values, "Title")]) | text_holdings(Kind.CAPTION, captions)
+        degrees = [self._typed(values, name, "PlaceSrc") for name in ("Lat", "Lng")]
+        taken = self._typed(values, "TakenAtLocal", "TakenSrc") or self._typed(values, "TakenAt", "TakenSrc")
+        return Marks(
+            pick=int(favourite),
+            tags=frozenset(self._users),
+            held=held.union(keyword_holdings(self._users if self._is_users(details, "KeywordsSrc") else ())),
+            dates=real_dates([parse_date(taken)]),
+            places=real_places([*map(float, degrees)] if all(map(_DEGREES.fullmatch, degrees)) else None),
+        )
+
+    def _is_users(self, values: dict[str, Any], source: str) -> bool:
+        """PhotoPrism makes up titles and keywords, and notes where each value came from. Its files have a UID."""
+        return values.get(source, "" if "UID" in self._values else "manual") in ("manual", "batch")
+
+    def _typed(self, values: dict[str, Any], name: str, source: str = "") -> str:
+        value = values.get(name)
+        return value if isinstance(value, str) and self._is_users(values, source or f"{name}Src") else ""
 
     def with_decision(self, decision: Decision | None) -> bytes:
         """Empty if nothing is left but what we added."""

@@ -10,14 +10,24 @@ import xxhash
 from rics_plugin import __version__
 from rics_plugin.config import AlwaysKeep, Settings
 from rics_plugin.errors import RicsError
-from rics_plugin.library.families import Digests, differing, digest_scan, family_of, scan_families, split_scan
+from rics_plugin.library.families import (
+    Digests,
+    differing,
+    digest_scan,
+    family_of,
+    linked_families,
+    scan_families,
+    split_scan,
+    with_linked,
+)
+from rics_plugin.library.links import Links
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import Scan, folder_identity, scan_library, stamp_of
 from rics_plugin.steps.options import Options
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.register import load_digests, load_unsettled, save_digests, save_unsettled
+from rics_plugin.store.register import load_digests, load_unsettled, save_digests, save_links, save_unsettled
 
 REGISTER_NOTE = "register"
 MAX_PHOTO_FILES = 2_000_000  # the ledger must fit into one value of SQLite
@@ -53,7 +63,9 @@ class Changes:
         self._needs_full_scan = self.looks_at_all or note["has_links"] or note["exclude"] != list(settings.exclude)
         self._pinned_before = settings.always_keep if self.looks_at_all else AlwaysKeep(**note["always_keep"])
         self.nothing_left = True  # so nothing was moved either
-        self._links: dict[str, bool] = {}
+        self._links: Links = {}
+        self._linked: dict[str, list[str]] = {}
+        self._has_links = False
         self._outside: dict[str, Digests] = {}
 
     @cached_property
@@ -66,6 +78,7 @@ class Changes:
         if hints is None or self._needs_full_scan or (scan := self._follow(hints, unsettled)) is None:
             scan = self._with_yaml(scan_mounted(self._settings, self.exclude))
             self._digests, self.unlisted, self._links = digest_scan(scan), scan.unlisted, scan.links
+            self._linked, self._has_links = linked_families(scan.links), bool(scan.links or scan.symlinks)
             families = differing(self._digests, self._stored)
             self.nothing_left &= not self.looks_at_all and self._stored.keys() <= self._digests.keys()
         else:
@@ -73,6 +86,7 @@ class Changes:
             self._digests = self._stored | found
             families = {family for family, own in found.items() if self._stored.get(family) != own}
         families |= unsettled | set(map(family_of, self._before.present.paths) if self.looks_at_all else ())
+        families = with_linked(families, self._linked)
         (part,) = split_scan(scan, [families])
         part.leftovers = scan.leftovers
         return part, families
@@ -85,7 +99,7 @@ class Changes:
         scan = self._with_yaml(scan_families(families, self.exclude))
         emptied = families.difference(map(family_of, scan.photos))
         is_gone = not all(map(os.path.isdir, self._settings.roots)) or not self._stored.keys().isdisjoint(emptied)
-        return None if is_gone or scan.links or scan.unlisted or inside.unlisted else scan
+        return None if is_gone or scan.may_have_links or scan.unlisted or inside.unlisted else scan
 
     def _with_yaml(self, scan: Scan) -> Scan:
         if self._settings.sidecar.yaml_folder:
@@ -109,17 +123,15 @@ class Changes:
         touched = shots.has_tags & (old.tags != new.tags)
         touched |= (shots.rating >= min(old.min_rating, new.min_rating)) & (old.min_rating != new.min_rating)
         paths = Patterns(set(old.paths) ^ set(new.paths), self._settings.roots)
-        files = filter(paths.matches, shots.decisions_by_file()) if paths else ()
+        files = filter(paths.matches, chain(shots.decisions_by_file(), self._links)) if paths else ()
         return set(map(family_of, chain(shots[touched].paths, files)))
 
     def look_again(self, families: Iterable[str]) -> tuple[Scan, set[str]]:
         """Those of `families` whose files are still as they were found. The others wait for the next pass."""
-        scan = scan_families(families, self.exclude)
-        for link in scan.links:
-            if not self._links.get(link):
-                scan.photos.pop(link, None)
-        found = digest_scan(self._with_yaml(scan))
-        same = {family for family, own in found.items() if self._digests.get(family) == own}
+        families = with_linked(families, self._linked)
+        found = digest_scan(scan := self._with_yaml(scan_families(families, self.exclude)))
+        changed = (family for family in families if family not in found or self._digests.get(family) != found[family])
+        same = families - with_linked(changed, self._linked)
         return next(split_scan(scan, [same])), same
 
     def begin(self, families: Iterable[str]) -> None:
@@ -136,5 +148,6 @@ class Changes:
         if self._digests != self._stored or self.looks_at_all:
             save_digests(self._catalogue, "files", self._digests)
         save_unsettled(self._catalogue, unsettled)
-        note = {"rules": self._rules, "unlisted": self.unlisted, "has_links": bool(self._links)}
+        save_links(self._catalogue, self._links)
+        note = {"rules": self._rules, "unlisted": self.unlisted, "has_links": self._has_links}
         self._catalogue.put_note(REGISTER_NOTE, note | self._settings.model_dump(include={"exclude", "always_keep"}))

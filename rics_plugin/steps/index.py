@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from rics_plugin.features.model import Model
-from rics_plugin.library.families import family_of, split_scan
+from rics_plugin.library.families import family_of, linked_families, split_scan
 from rics_plugin.library.scan import Scan, Stamp, stamp_of
 from rics_plugin.library.shots import possible_live_videos
 from rics_plugin.sampling.arrays import in_blocks
+from rics_plugin.steps.renames import follow_sidecars
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.known import KnownContent
 from rics_plugin.store.ledger import Ledger
@@ -34,6 +35,8 @@ class Index:
     def add(self, other: "Index") -> None:
         for ours, theirs in zip(self.scan.kinds, other.scan.kinds, strict=True):
             ours |= theirs
+        self.scan.links |= other.scan.links
+        self.scan.symlinks |= other.scan.symlinks
         self.families |= other.families
         self.contents |= other.contents
         self.unreadable |= other.unreadable
@@ -42,11 +45,26 @@ class Index:
 
     def parts(self, groups: Sequence[Sequence[str]]) -> Iterator["Index"]:
         """One for each group of families, so that memory does not grow with their number."""
+        if self.scan.links:
+            groups = _with_links_joined(groups, linked_families(self.scan.links))
         for families, scan in zip(groups, split_scan(self.scan, groups), strict=True):
             paths = [*scan.photos, *scan.videos]
             contents = {path: self.contents[path] for path in paths if path in self.contents}
             unreadable = {path: self.unreadable[path] for path in paths if path in self.unreadable}
             yield replace(self, scan=scan, families=set(families), contents=contents, unreadable=unreadable)
+
+
+def _with_links_joined(groups: Sequence[Sequence[str]], linked: dict[str, list[str]]) -> list[list[str]]:
+    """Families that a link joins go into the first group that has one of them."""
+    joined: list[list[str]] = []
+    placed: set[str] = set()
+    for group in groups:
+        joined.append([])
+        for family in group:
+            if family not in placed:
+                placed.update(relatives := linked.get(family, [family]))
+                joined[-1] += relatives
+    return joined
 
 
 def in_groups(families: Sequence[str]) -> list[Sequence[str]]:
@@ -98,6 +116,8 @@ class Indexer:
                 catalogue.put_file(path, records[path])
             else:
                 catalogue.forget("files", [path])
+        arrived = {path: content for path, content in index.contents.items() if index.departed and path not in records}
+        follow_sidecars(catalogue, index.departed, arrived, scan.sidecars)
         return index
 
     def _is_known(self, record: FileRecord) -> bool:

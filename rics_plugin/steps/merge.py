@@ -1,7 +1,7 @@
 """Works out the new content of one shot's sidecars, without writing them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -21,6 +21,13 @@ from rics_plugin.store.records import Seed, Synced
 
 class BadSidecarError(Exception):
     """Its arguments are the sidecar's path and the cause."""
+
+
+def _read(path: str) -> tuple[Packet | None, Stamp | None]:
+    try:
+        return read_sidecar(path)
+    except (BadFileError, OSError) as error:
+        raise BadSidecarError(path, cause(error)) from error
 
 
 @dataclass
@@ -64,10 +71,7 @@ class Merger:
                 by_sidecar[path].append(file)
         edits = []
         for path, users in by_sidecar.items():
-            try:
-                packet, stamp = read_sidecar(path)
-            except (BadFileError, OSError) as error:
-                raise BadSidecarError(path, cause(error)) from error
+            packet, stamp = _read(path)
             if packet is None and decision is None:
                 continue
             edit = Edit(path, packet or self._new(users[0], names), stamp, [file.path for file in users])
@@ -77,7 +81,18 @@ class Merger:
             self._tag(edit, readers, users[0], decision, is_new=packet is None)
             if edit.packet.changed:
                 edits.append(edit)
+        edits += self._versions(contents, names, decision)
         return edits, {file.path: Synced(file.content, file.host_values) for file in files if file.content}
+
+    def _versions(self, photos: Iterable[str], names: SidecarNames, decision: Decision | None) -> Iterator[Edit]:
+        """Only darktable reads these, and they take nothing from the photo."""
+        for photo in photos:
+            for path in names.versions.get(photo, ()):
+                packet, stamp = _read(path)
+                if packet:
+                    keywords.set_decision(packet, decision)
+                    if packet.changed:
+                        yield Edit(path, packet, stamp, [photo])
 
     def has_more_than_files(self, path: str, content: bytes, names: SidecarNames) -> bool:
         """Whether digiKam's database holds something for this photo that neither it nor its sidecar does."""
@@ -102,9 +117,9 @@ class Merger:
         return _File(path, content, stamp, synced, seed, synced.host if synced else None)
 
     def _new(self, file: _File, names: SidecarNames) -> Packet:
-        """The photo's metadata, under that of an upper-case .XMP, which the new file could hide."""
+        """The photo's metadata, under that of an upper-case or withheld sidecar, which the new file could hide."""
         packet = Packet(file.seed.xmp)
-        for other, _ in map(read_sidecar, names.existing(file.path)):
+        for other, _ in map(_read, names.existing(file.path) + names.withheld(file.path)):
             if other:
                 fill_gaps(other, packet)
                 packet = other

@@ -1,11 +1,15 @@
 """Says whether the user has ordered a shot kept or archived, and by what."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rics_plugin.config import AlwaysKeep
 from rics_plugin.library.patterns import Patterns, fold
 from rics_plugin.marks import ALWAYS_ARCHIVE, ALWAYS_KEEP, Decision, Marks
-from rics_plugin.store.ledger import Files
+
+
+def pinned_by_tag(tag: str) -> str:
+    return f"the tag '{tag}' (always_keep.tags)"
 
 
 @dataclass(frozen=True)
@@ -13,10 +17,10 @@ class Pins:
     wanted: AlwaysKeep
     paths: Patterns
 
-    def of(self, files: Files, marks: Marks) -> tuple[Decision | None, str]:
+    def of(self, files: Iterable[str], marks: Marks) -> tuple[Decision | None, str]:
         """The words go on from "pinned by"."""
         wanted = self.wanted
-        own = "".join(f"/{fold(tag).strip()}/\n" for tag in marks.tags)
+        own = "".join(f"/{fold(tag).strip()}/\n" for tag in (*marks.tags, *(f"People/{name}" for name in marks.names)))
         if f"/{ALWAYS_ARCHIVE}/" in own and f"/{ALWAYS_KEEP}/" not in own:
             return "archive", f"your tag {ALWAYS_ARCHIVE}"
         causes = [f"your tag {ALWAYS_KEEP}"] if f"/{ALWAYS_KEEP}/" in own else []
@@ -26,7 +30,7 @@ class Pins:
             causes.append("your pick or favourite mark")
         for tag in wanted.tags if own else ():
             if f"/{fold(tag).replace('|', '/').strip('/ ')}/" in own:
-                causes.append(f"the tag '{tag}' (always_keep.tags)")
-        patterns = dict.fromkeys(pattern for path, _ in files for pattern in self.paths.matching(path))
+                causes.append(pinned_by_tag(tag))
+        patterns = dict.fromkeys(pattern for path in files for pattern in self.paths.matching(path))
         causes += [f"'{pattern}' (always_keep.paths)" for pattern in patterns]
         return "keep" if causes else None, " and by ".join(causes)

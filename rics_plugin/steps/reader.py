@@ -1,10 +1,10 @@
 """All that a worker does with one file, of which it reads nothing twice."""
 
 import re
-import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,8 @@ from rics_plugin.library.photo_file import PhotoFile
 from rics_plugin.library.scan import Stamp, stamp_of
 from rics_plugin.sampling.quality import glance
 from rics_plugin.sampling.sketches import make_sketch
-from rics_plugin.sidecars.opinion import read_marks
-from rics_plugin.sidecars.seed import make_seed, parse_embedded
+from rics_plugin.sidecars.opinion import read_edits
+from rics_plugin.sidecars.seed import make_seed, parse_embedded, read_seed
 from rics_plugin.sidecars.xmp import Packet
 from rics_plugin.store.known import KnownContent
 from rics_plugin.store.records import Seed
@@ -100,26 +100,24 @@ def _describe(metadata: Metadata, pixels: int, is_raw: bool) -> tuple[shots.Fact
         packet = parse_embedded(metadata.xmp)
     except BadFileError as error:
         raise BadFileError(f"a sidecar would hide its embedded XMP, which cannot be copied ({error})") from error
-    edited = is_raw and read_marks(packet).edited
+    edits = read_edits(packet) if is_raw else frozenset()
     origin = shots.RAW if is_raw else _origin(metadata, packet)
     seed = make_seed(packet, metadata)
     tags = {"taken": Base.DateTimeOriginal, "digitised": Base.DateTimeDigitized, "modified": Base.DateTime}
     dates = {name: date for name, tag in tags.items() if (date := parse_date(metadata.text(tag)))}
-    taken = dates.get("taken") or parse_date(seed.text("exif:DateTimeOriginal") or seed.text("photoshop:DateCreated"))
-    # Clocks that were never set say 1970, and no photo is from the future.
-    plausible = taken and taken.year > 1970 and taken.timestamp() < time.time() + 2 * 86400
+    exif: dict[str, Any] = {name: date.isoformat()[:19] for name, date in dates.items()}
+    exif |= {"orientation": int(metadata.number(Base.Orientation) or 0), "position": metadata.position}
+    taken, marks = read_seed(seed, exif, edits)
     facts = shots.Facts(
         pixels,
         origin,
-        taken.timestamp() if taken and plausible else None,
+        taken,
         metadata.number(Base.ExposureBiasValue),
         metadata.duration,
         metadata.number(Base.ExposureMode) == _AUTO_BRACKET,
-        marks=read_marks(seed)._replace(edited=edited),
+        marks=marks,
     )
-    exif = {name: date.isoformat()[:19] for name, date in dates.items()}
-    orientation = int(metadata.number(Base.Orientation) or 0)
-    return facts, Seed(seed.to_bytes(), {**exif, "orientation": orientation, "position": metadata.position})
+    return facts, Seed(seed.to_bytes(), exif)
 
 
 def _origin(metadata: Metadata, packet: Packet) -> int:

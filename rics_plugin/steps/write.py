@@ -20,10 +20,11 @@ from rics_plugin.marks import DECISION_TAGS, Decision
 from rics_plugin.progress import track
 from rics_plugin.sidecars.files import ChangedMeanwhileError
 from rics_plugin.steps.changes import Changes
+from rics_plugin.steps.gather import Shot, Survey
 from rics_plugin.steps.index import Index, keepers_first
 from rics_plugin.steps.merge import BadSidecarError
 from rics_plugin.steps.options import Options
-from rics_plugin.steps.survey import Shot, Survey, Surveyor, family_count
+from rics_plugin.steps.survey import Surveyor, family_count
 from rics_plugin.steps.write_xmp import XmpWriter
 from rics_plugin.steps.write_yaml import YamlWriter
 from rics_plugin.store.ledger import Ledger, pack, shot_id

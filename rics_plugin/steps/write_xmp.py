@@ -8,10 +8,11 @@ from functools import cached_property
 
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import Stamp, sidecars_on_disk
-from rics_plugin.marks import Decision
+from rics_plugin.marks import Decision, Marks, highest
 from rics_plugin.sidecars.files import SidecarNames, summarise, write_sidecar
+from rics_plugin.steps.gather import Shot, Survey
 from rics_plugin.steps.merge import Edit, Merger
-from rics_plugin.steps.survey import Shot, Survey, Surveyor
+from rics_plugin.steps.survey import Surveyor
 from rics_plugin.store.catalogue import Catalogue
 
 REPLACED_LOG = "replaced.jsonl"
@@ -32,7 +33,12 @@ class XmpWriter:
             synced = survey.synced.get(path)
             if synced is None or synced.content != content or survey.names.main(path) not in survey.sidecars:
                 return True
-            for summary in map(survey.sidecars.__getitem__, survey.names.existing(path)):
+            if synced.unshown != survey.unshown.get(path, Marks()):
+                return True
+            versions = (survey.sidecars[name] for name in survey.names.versions.get(path, ()))
+            if any(summary.stamp.size and summary.decision != decision for summary in versions):
+                return True
+            for summary in survey.summaries(path):
                 if summary.decision != decision or not summary.consistent or path in self._stale:
                     return True
         return shot.at_risk
@@ -41,35 +47,54 @@ class XmpWriter:
         survey, index = self._survey, self._survey.index
         absent = survey.synced.keys() - index.contents.keys()
         paths = [path for path in absent if exclude.matches(path) and os.path.exists(path)]
+        in_use = {name for path in index.contents for name in survey.names.existing(path)}
+        # A folder that is mounted twice has each sidecar under two names.
+        in_use_stamps = {survey.sidecars[name].stamp for name in in_use}
+
+        def is_tagged(name: str) -> bool:
+            summary = survey.sidecars.get(name)
+            return bool(summary and summary.decision and name not in in_use)
+
+        paths += [path for path in index.unreadable if any(map(is_tagged, survey.side_files.of(path)))]
+        paths += [path for path in index.scan.excluded if any(map(is_tagged, survey.names.withheld(path)))]
         paths += [
-            path for path in index.unreadable if any(survey.sidecars[n].decision for n in survey.names.existing(path))
+            path
+            for path in index.scan.untagged_links
+            if any(is_tagged(n) and survey.sidecars[n].stamp not in in_use_stamps for n in survey.names.existing(path))
         ]
-        in_use = {name for path in index.contents for name in survey.names.existing(path)} if paths else ()
-        for path in sorted(paths):
+        for path in sorted(set(paths)):
             self._names[path] = SidecarNames(name for name in sidecars_on_disk(path) if name not in in_use)
+            self._names[path].versions = survey.names.versions
             yield path, survey.synced[path].content if path in survey.synced else None
 
     def write(self, contents: Mapping[str, bytes | None], decision: Decision | None, dry_run: bool) -> bool:
-        edits, synced = self._merger.merge(contents, self._names.get(min(contents), self._survey.names), decision)
+        survey = self._survey
+        edits, synced = self._merger.merge(contents, self._names.get(min(contents), survey.names), decision)
         if dry_run:
             return bool(edits)
-        stamps = self._survey.index.scan.sidecars
+        stamps, now = survey.index.scan.sidecars, {}
         for edit in edits:
             stamp = write_edit(edit, self._catalogue)
             if edit.as_read == stamps.get(edit.path):
                 stamps[edit.path] = stamp
             edit.packet.changed, edit.packet.recognised_by_hosts = False, True
-            self._catalogue.put_sidecar(edit.path, summarise(edit.packet, stamp))
+            now[edit.path] = summarise(edit.packet, stamp)
+            self._catalogue.put_sidecar(edit.path, now[edit.path])
         if decision:
             for file, state in synced.items():
-                self._catalogue.put_synced(file, state)
+                if (unshown := survey.unshown.get(file, Marks())) != Marks():
+                    names = [*survey.names.existing(file), survey.names.main(file)]
+                    unshown = unshown.beyond(highest((now.get(n) or survey.sidecars[n]).marks for n in names))
+                self._catalogue.put_synced(file, state._replace(unshown=unshown))
         else:
             self._catalogue.forget("synced", contents)
         return bool(edits)
 
     def tidy(self) -> None:
-        index = self._survey.index
-        absent = self._survey.synced.keys() - index.contents.keys() - self._names.keys()
+        """A sidecar that stays behind is remembered, since another photo may take its name."""
+        survey, index = self._survey, self._survey.index
+        absent = survey.synced.keys() - index.contents.keys() - self._names.keys()
+        absent = {path for path in absent if not survey.names.existing(path)}
         self._catalogue.forget("synced", absent - index.unreadable.keys() - index.changing)
 
 

@@ -1,6 +1,7 @@
 """Which YAML sidecars are due, and writing one shot's."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from rics_plugin.errors import BadFileError, cause
@@ -8,9 +9,9 @@ from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.marks import Decision
 from rics_plugin.sidecars.yml_folder import read_yaml, tag_yaml
+from rics_plugin.steps.gather import Shot
 from rics_plugin.steps.index import Index
 from rics_plugin.steps.merge import BadSidecarError
-from rics_plugin.steps.survey import Shot
 from rics_plugin.steps.survey_yaml import YAML_TABLE, YamlSurvey
 from rics_plugin.store.catalogue import Catalogue
 
@@ -20,8 +21,8 @@ class YamlWriter:
         self._catalogue, self._index, self._survey = catalogue, index, survey
 
     def is_due(self, shot: Shot, decision: Decision) -> bool:
-        summary = self._survey.summaries.get(shot.path)
-        return not (summary and summary.decision == decision and summary.consistent)
+        summaries = (self._survey.summaries.get(path) for path, _ in shot.files)
+        return not all(summary and summary.decision == decision and summary.consistent for summary in summaries)
 
     def outcasts(self, exclude: Patterns) -> Iterator[tuple[str, bytes | None]]:
         for photo, summary in sorted(self._survey.summaries.items()):
@@ -30,10 +31,16 @@ class YamlWriter:
                 yield photo, None
 
     def write(self, contents: Mapping[str, bytes | None], decision: Decision | None, dry_run: bool) -> bool:
-        name, scan = str(self._survey.name_of(min(contents))), self._index.scan
-        is_as_scanned = stamp_of(name) == scan.yaml.get(min(contents))
+        by_name = defaultdict(list)
+        for photo in contents:
+            by_name[str(self._survey.name_of(photo))].append(photo)
+        return sum(self._write(name, photos, decision, dry_run) for name, photos in by_name.items()) > 0
+
+    def _write(self, name: str, photos: list[str], decision: Decision | None, dry_run: bool) -> bool:
+        scan = self._index.scan
+        is_as_scanned = stamp_of(name) == scan.yaml.get(photos[0])
         try:
-            changed = tag_yaml(name, decision, list(contents), dry_run) is not None
+            changed = tag_yaml(name, decision, photos, dry_run) is not None
             summary = read_yaml(name) if changed and not dry_run else None
         except BadFileError as error:
             raise BadSidecarError(name, cause(error)) from error
@@ -41,12 +48,12 @@ class YamlWriter:
             error.filename = name
             raise
         if summary:
-            for photo in contents:
+            for photo in photos:
                 if is_as_scanned and decision:
                     scan.yaml[photo] = summary.stamp
                 self._catalogue.put_sidecar(photo, summary, YAML_TABLE)
         elif changed and not dry_run:
-            self._catalogue.forget(YAML_TABLE, contents)
+            self._catalogue.forget(YAML_TABLE, photos)
         return changed
 
     def tidy(self) -> None:

@@ -10,42 +10,50 @@ from typing import Any
 
 from rics_plugin.errors import RicsError
 from rics_plugin.library.families import family_of
+from rics_plugin.library.names import home_folder
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.shots import Facts
 from rics_plugin.marks import Decision, marks_from_json
 from rics_plugin.store.records import FileRecord, Seed, SidecarSummary, Synced
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CATALOGUE_NAME = "catalogue.sqlite"
 Families = Iterable[str] | None  # None is all
-_BLOBS = "CREATE TABLE blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL)"
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE roots (id INTEGER PRIMARY KEY, folder BLOB UNIQUE NOT NULL);
-CREATE TABLE files (
-    root INTEGER, path BLOB, size INTEGER, mtime_ns TEXT, ctime_ns INTEGER, content BLOB, error TEXT,
-    PRIMARY KEY (root, path)) WITHOUT ROWID;
-CREATE TABLE facts (
+_SIDECARS = "size INTEGER, mtime_ns TEXT, ctime_ns INTEGER, marks TEXT, decision TEXT, consistent INTEGER,"
+# The columns of each between its path and its family.
+PATH_TABLES = {
+    "files": "size INTEGER, mtime_ns TEXT, ctime_ns INTEGER, content BLOB, error TEXT,",
+    "sidecars": _SIDECARS,
+    "yaml_sidecars": _SIDECARS,
+    "favourites": "",
+    "told": "decision TEXT,",
+    "synced": "content BLOB, host TEXT, unshown TEXT,",
+}
+_TABLES = """notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL);
+roots (id INTEGER PRIMARY KEY, folder BLOB UNIQUE NOT NULL);
+facts (
     content BLOB PRIMARY KEY, pixels INTEGER, origin INTEGER, taken REAL, exposure_bias REAL, duration REAL,
     bracketed INTEGER, brightness REAL, clarity REAL, marks TEXT) WITHOUT ROWID;
-CREATE TABLE details (content BLOB PRIMARY KEY, sketch BLOB, seed BLOB, exif TEXT);
-CREATE TABLE vectors (model TEXT, content BLOB, row INTEGER, PRIMARY KEY (model, content)) WITHOUT ROWID;
-CREATE TABLE comparisons (pair BLOB PRIMARY KEY, outcome BLOB) WITHOUT ROWID;
-CREATE TABLE inspections (content BLOB PRIMARY KEY, version INTEGER, maps BLOB, fine_sketch BLOB);
-CREATE TABLE sidecars (
-    root INTEGER, path BLOB, size INTEGER, mtime_ns TEXT, ctime_ns INTEGER, marks TEXT, decision TEXT,
-    consistent INTEGER, PRIMARY KEY (root, path)) WITHOUT ROWID;
-CREATE TABLE yaml_sidecars (
-    root INTEGER, path BLOB, size INTEGER, mtime_ns TEXT, ctime_ns INTEGER, marks TEXT, decision TEXT,
-    consistent INTEGER, PRIMARY KEY (root, path)) WITHOUT ROWID;
-CREATE TABLE favourites (root INTEGER, path BLOB, PRIMARY KEY (root, path)) WITHOUT ROWID;
-CREATE TABLE told (root INTEGER, path BLOB, decision TEXT, PRIMARY KEY (root, path)) WITHOUT ROWID;
-CREATE TABLE synced (root INTEGER, path BLOB, content BLOB, host TEXT, PRIMARY KEY (root, path)) WITHOUT ROWID;
-{_BLOBS};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+details (content BLOB PRIMARY KEY, sketch BLOB, seed BLOB, exif TEXT);
+vectors (model TEXT, content BLOB, row INTEGER, PRIMARY KEY (model, content)) WITHOUT ROWID;
+comparisons (pair BLOB PRIMARY KEY, outcome BLOB) WITHOUT ROWID;
+inspections (content BLOB PRIMARY KEY, version INTEGER, maps BLOB, fine_sketch BLOB)"""
+
+
+def create_tables(db: sqlite3.Connection) -> None:
+    """Those that are missing."""
+    for table in _TABLES.split(";"):
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+    for table, own in PATH_TABLES.items():
+        columns = f"root INTEGER, path BLOB, {own} family BLOB, PRIMARY KEY (root, path)"
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns}) WITHOUT ROWID")
+        db.execute(f"CREATE INDEX IF NOT EXISTS {table}_by_family ON {table} (root, family)")
+
+
+def stored_family(path: bytes) -> bytes:
+    """Of a path as it is stored. Its root plays no part, since that may be renamed."""
+    return os.fsencode(family_of(os.sep + os.fsdecode(path)))
 
 
 class Catalogue:
@@ -63,25 +71,20 @@ class Catalogue:
         self.is_blank, self.is_outdated = not version, 0 < version < FORMAT_VERSION
         if writable:
             self._db.execute("PRAGMA journal_mode = WAL")  # lets `status` read during a pass
-            if self.is_blank:
-                self._db.executescript(_SCHEMA)
-            elif self.is_outdated:
-                self._migrate()
+            if version < FORMAT_VERSION:
+                self._bring_up_to_date(version)
             self.is_blank = self.is_outdated = False
 
-    def _migrate(self) -> None:
-        from rics_plugin.store.migration import to_format_2
-
+    def _bring_up_to_date(self, version: int) -> None:
         self._db.execute("BEGIN IMMEDIATE")
-        self._db.execute(_BLOBS)
-        to_format_2(self, self._db)
+        if version:
+            from rics_plugin.store.migration import migrate
+
+            migrate(self, self._db, version)
+        else:
+            create_tables(self._db)
         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self.commit()
-
-    @property
-    def connection(self) -> sqlite3.Connection:
-        """For copying whole tables."""
-        return self._db
 
     def hold_still(self) -> None:
         """From here on, a reader sees nothing of what a pass commits."""
@@ -132,18 +135,33 @@ class Catalogue:
                 return root, os.fsencode(path[len(prefix) :])
         raise KeyError(path)
 
+    def _put_path(self, table: str, path: str, *values: object) -> None:
+        root, name = self._key(path)
+        self._put(table, root, name, *values, stored_family(name))
+
+    def _family_keys(self, family: str) -> Iterator[tuple[int, bytes]]:
+        folder, name = os.path.split(family)
+        for root, prefix in self.prefixes.items():
+            if family.startswith(prefix):
+                yield root, os.fsencode(family[len(prefix) - 1 :])
+            elif home_folder(os.path.dirname(prefix)) == folder:  # a root such as "RAW"
+                yield root, os.fsencode(os.sep + name)
+
+    def may_hold(self, family: str) -> bool:
+        return any(self._family_keys(family))
+
     def _by_path(self, table: str, families: Families = None) -> Iterator[tuple[str, list[Any]]]:
         if families is None:
-            for root, path, *values in self._db.execute(f"SELECT * FROM {table}"):
+            for root, path, *values, _ in self._db.execute(f"SELECT * FROM {table}"):
                 if root in self.prefixes:
                     yield self.prefixes[root] + os.fsdecode(path), values
         elif self.has_rows(table):
-            query = f"SELECT * FROM {table} WHERE root = ? AND path BETWEEN ? AND ?"
+            query = f"SELECT * FROM {table} INDEXED BY {table}_by_family WHERE root = ? AND family = ?"
             for family in families:
-                root, stem = self._key(family)
-                for _, name, *values in self._db.execute(query, (root, stem + b".", stem + b"/")).fetchall():
-                    if family_of(path := self.prefixes[root] + os.fsdecode(name)) == family:
-                        yield path, values
+                for key in self._family_keys(family):
+                    for root, name, *values, _ in self._db.execute(query, key).fetchall():
+                        if family_of(path := self.prefixes[root] + os.fsdecode(name)) == family:
+                            yield path, values
 
     def has_rows(self, table: str) -> bool:
         return bool(self._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone())
@@ -166,7 +184,7 @@ class Catalogue:
         return int(self._db.execute("SELECT count(*) FROM files").fetchone()[0])
 
     def put_file(self, path: str, record: FileRecord) -> None:
-        self._put("files", *self._key(path), *_stored(record.stamp), record.content, record.error)
+        self._put_path("files", path, *_stored(record.stamp), record.content, record.error)
 
     def facts(self, content: bytes) -> Facts:
         *values, marks = self._db.execute("SELECT * FROM facts WHERE content = ?", (content,)).fetchone()
@@ -226,13 +244,14 @@ class Catalogue:
 
     def put_sidecar(self, path: str, summary: SidecarSummary, table: str = "sidecars") -> None:
         marks = summary.marks.to_json()
-        self._put(table, *self._key(path), *_stored(summary.stamp), marks, summary.decision, summary.consistent)
+        self._put_path(table, path, *_stored(summary.stamp), marks, summary.decision, summary.consistent)
 
     def synced(self, families: Families = None) -> dict[str, Synced]:
-        return {path: Synced(*values) for path, values in self._by_path("synced", families)}
+        rows = self._by_path("synced", families)
+        return {path: Synced(content, host, marks_from_json(unshown)) for path, (content, host, unshown) in rows}
 
     def put_synced(self, path: str, synced: Synced) -> None:
-        self._put("synced", *self._key(path), *synced)
+        self._put_path("synced", path, synced.content, synced.host, synced.unshown.to_json())
 
     def favourites(self) -> frozenset[str]:
         return frozenset(path for path, _ in self._by_path("favourites"))
@@ -241,14 +260,14 @@ class Catalogue:
         old, new = self.favourites(), {path for path in paths if path.startswith(tuple(self.prefixes.values()))}
         self.forget("favourites", old - new)
         for path in new - old:
-            self._put("favourites", *self._key(path))
+            self._put_path("favourites", path)
 
     def told(self, families: Families = None) -> dict[str, Decision | None]:
         """What the server was last told of each file."""
         return {path: decision for path, (decision,) in self._by_path("told", families)}
 
     def put_told(self, path: str, decision: Decision | None) -> None:
-        self._put("told", *self._key(path), decision)
+        self._put_path("told", path, decision)
 
 
 def _stored(stamp: Stamp) -> tuple[int, str, int]:

@@ -14,7 +14,8 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from rics_plugin.library.families import family_of
+from rics_plugin.library.families import family_number, family_of
+from rics_plugin.library.names import exposure_named
 from rics_plugin.library.scan import RAW_SUFFIXES, split_suffix
 from rics_plugin.library.shots import Facts
 from rics_plugin.marks import Decision
@@ -62,7 +63,9 @@ class Entry(NamedTuple):
     outline: Number = 0  # see `sketches.outline`
     raw: Number = 0  # the same for shots whose RAW files seem to be the same
     raw_stamp: Number = 0  # a RAW is not read in full, so only this shows that its middle may have changed
+    is_link: Flag = False  # a symbolic link to a file elsewhere, which must never stand in for a file
     # What its name says.
+    family: Number = 0  # see `family_number`
     stem: Number = 0  # the same for files that are named after one exposure, in whatever folder
     named_edit: Flag = False  # as IMG_E1234 and "-edited" are
     # What the user says. `pin` and `tagged` are SIGNS.
@@ -96,7 +99,9 @@ class Entry(NamedTuple):
         taken, bias = (math.nan if value is None else value for value in (facts.taken, facts.exposure_bias))
         measures = (facts.pixels, facts.origin, taken, bias, facts.bracketed, facts.brightness, facts.clarity)
         raws = (content for path, content in unpack(files) if split_suffix(path)[1] in RAW_SUFFIXES)
-        return cls(files, shot_id(files), -1, size, *measures, raw=int.from_bytes(next(raws, b"")[:7]))
+        stem, named_edit = exposure_named(path := lead_path(files))
+        entry = cls(files, shot_id(files), -1, size, *measures, raw=int.from_bytes(next(raws, b"")[:7]))
+        return entry._replace(family=family_number(family_of(path)), stem=stem, named_edit=named_edit)
 
     @property
     def path(self) -> str:
@@ -110,6 +115,7 @@ class Entry(NamedTuple):
 _TYPES = {name: hint.__metadata__[0] for name, hint in get_type_hints(Entry, include_extras=True).items()}
 _TEXTS = [name for name, kind in _TYPES.items() if kind is object]
 _BETWEEN_ROWS = "\0\1"
+_ELSEWHERE = "\0\2"  # before a stored path that lies in another root than its shot's lead
 
 
 def pack(files: Iterable[tuple[str, bytes]]) -> str:
@@ -230,10 +236,8 @@ class Ledger:
     def in_families(self, families: Collection[str]) -> Mask:
         """Of the shots that are present."""
         found, files = np.zeros(len(self), bool), self.present.files
-        starts, ends = (np.searchsorted(files, np.array([f"\0{own}{end}" for own in families], object)) for end in "./")
-        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-            for row in range(start, end):
-                found[row] = family_of(lead_path(files[row])) in families
+        for row in np.flatnonzero(np.isin(self.present.family, list(map(family_number, families)))).tolist():
+            found[row] = family_of(lead_path(files[row])) in families
         return found
 
     def holding(self, file: str) -> Mask:
@@ -259,8 +263,10 @@ def load_part(catalogue: Catalogue, root: int, prefix: str, draft: bool = False)
     stored = load_arrays(catalogue, _part_name(root, draft))
     if not stored or not len(stored["id"]):
         return Ledger.of()
-    stored["files"] = stored["files"].replace("\0/", f"\0{prefix}")
-    return Ledger(stored | {name: np.array(stored[name].split(_BETWEEN_ROWS), object) for name in _TEXTS})
+    stored["files"] = stored["files"].replace("\0/", f"\0{prefix}").replace(_ELSEWHERE, "\0")
+    stored |= {name: np.array(stored[name].split(_BETWEEN_ROWS), object) for name in _TEXTS if name in stored}
+    defaults = {name: value for name, value in Entry._field_defaults.items() if name not in stored}
+    return Ledger({name: stored[name] for name in _TYPES if name in stored}).replaced(**defaults)
 
 
 def save_ledger(catalogue: Catalogue, ledger: Ledger, draft: bool = False) -> None:
@@ -271,7 +277,7 @@ def save_ledger(catalogue: Catalogue, ledger: Ledger, draft: bool = False) -> No
 
 def save_part(catalogue: Catalogue, root: int, prefix: str, part: Ledger, draft: bool) -> None:
     texts = {name: _BETWEEN_ROWS.join(part.columns[name].tolist()) for name in _TEXTS}
-    texts["files"] = texts["files"].replace(f"\0{prefix}", "\0/")
+    texts["files"] = "\0/".join(own.replace("\0/", f"{_ELSEWHERE}/") for own in texts["files"].split(f"\0{prefix}"))
     save_arrays(catalogue, _part_name(root, draft), part.columns | texts)
 
 

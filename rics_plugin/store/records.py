@@ -33,6 +33,7 @@ class Synced(NamedTuple):
 
     content: bytes
     host: str | None  # the host's values, as JSON
+    unshown: Marks = Marks()  # those inside the photo that the sidecar has never had, and so cannot overrule
 
 
 class Basis(NamedTuple):

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
 from rics_plugin.library.families import Digests
+from rics_plugin.library.links import Links
 from rics_plugin.store.arrays import load_arrays, save_arrays
 from rics_plugin.store.catalogue import Catalogue
 
@@ -22,12 +24,21 @@ def save_digests(catalogue: Catalogue, source: str, digests: Digests) -> None:
 
 def load_unsettled(catalogue: Catalogue) -> set[str]:
     """The families that every pass must look at: one was stopped there, or they have a problem."""
-    roots = tuple(catalogue.prefixes.values())
-    return {family for family in _split(os.fsdecode(catalogue.blob("unsettled"))) if family.startswith(roots)}
+    return set(filter(catalogue.may_hold, _split(os.fsdecode(catalogue.blob("unsettled")))))
 
 
 def save_unsettled(catalogue: Catalogue, families: Iterable[str]) -> None:
     catalogue.put_blob("unsettled", os.fsencode("\0".join(families)))
+
+
+def load_links(catalogue: Catalogue) -> Links:
+    """As the last pass found them."""
+    names = _split(os.fsdecode(catalogue.blob("links")))
+    return dict(zip(names[::2], names[1::2], strict=True))
+
+
+def save_links(catalogue: Catalogue, links: Links) -> None:
+    catalogue.put_blob("links", os.fsencode("\0".join(chain.from_iterable(links.items()))))
 
 
 def _split(text: str) -> list[str]:

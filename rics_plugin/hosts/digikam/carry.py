@@ -8,7 +8,7 @@ from typing import Any, Literal
 from rics_plugin.hosts.digikam import fields
 from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.hosts.digikam.setup import Setup
-from rics_plugin.library.metadata import parse_date
+from rics_plugin.library.metadata import is_file_time, parse_date
 from rics_plugin.library.scan import Stamp, split_suffix
 from rics_plugin.marks import Marks
 from rics_plugin.sidecars import keywords
@@ -101,7 +101,7 @@ class Standing:
             pick = max(pick, in_files.pick) if pick and in_files.pick else pick or in_files.pick
         shown, removed = self.tag_changes((tag,) for tag in in_photo.tags)
         tags = in_files.tags - set(map(joined, removed)) | set(map(joined, shown))
-        return Marks(rating or None, pick, in_files.edited, tags)
+        return in_files._replace(rating=rating or None, pick=pick, tags=tags)
 
 
 @dataclass(frozen=True)
@@ -168,9 +168,7 @@ def _is_corrected(standing: Standing, packet: Packet, reader: Reader) -> bool:
     if (moment := parse_date(date)) is None or date in fields.dates_from_files(packet, reader.exif):
         return False
     # For a photo without a date digiKam shows the file's time, which must not become a capture time.
-    times = (moment.timestamp(), moment.replace(tzinfo=None).timestamp()) if moment.year >= 1970 else ()
-    is_file_time = any(abs(time - reader.mtime_ns / 1e9) < 3 for time in times)
-    return not is_file_time or bool(fields.read_field("date", packet, reader.exif))
+    return not is_file_time(moment.timestamp(), reader.mtime_ns) or bool(fields.read_field("date", packet, reader.exif))
 
 
 def _in_words(name: str) -> str:

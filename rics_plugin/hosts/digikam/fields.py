@@ -1,17 +1,14 @@
 """Reads and writes each of digiKam's values in the XMP properties that it takes them from."""
 
 import contextlib
-import re
 from datetime import UTC, datetime
 from typing import Any
 
 from rics_plugin.hosts.digikam.records import CONTACT_FIELDS
 from rics_plugin.library.metadata import parse_date
-from rics_plugin.sidecars.opinion import read_rating
-from rics_plugin.sidecars.seed import CAPTION_PROPERTIES, TITLE_PROPERTIES
+from rics_plugin.sidecars.opinion import CAPTION_PROPERTIES, CAPTURE_DATES, TITLE_PROPERTIES, read_position, read_rating
 from rics_plugin.sidecars.xmp import DEFAULT_LANGUAGE, Packet, add_child, add_structure, array_of, field_of
 
-_CAPTURE_DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated")
 _OTHER_DATES = ("xmp:CreateDate", "exif:DateTimeDigitized", "xmp:ModifyDate", "tiff:DateTime", "xmp:MetadataDate")
 _FALLBACKS = {"dc:description": CAPTION_PROPERTIES, "dc:title": TITLE_PROPERTIES}
 _ADOBE_COLOURS = {"Red": "1", "Yellow": "3", "Green": "4", "Blue": "5", "Purple": "6"}
@@ -30,9 +27,9 @@ def read_field(name: str, packet: Packet, exif: dict[str, Any]) -> Any:
         case "tiff:Orientation":
             return packet.text(name) or str(exif.get("orientation") or 1)
         case "date":
-            return next(iter(_dates(packet, _CAPTURE_DATES)), exif.get("taken"))
+            return next(iter(_dates(packet, CAPTURE_DATES)), exif.get("taken"))
         case "position":
-            return _position(packet) or exif.get("position")
+            return read_position(packet) or exif.get("position")
         case "contact":
             fields = {
                 field: field_of(info, field) for info in packet.elements(_CONTACT) for field in CONTACT_FIELDS.values()
@@ -68,7 +65,7 @@ def write_field(name: str, packet: Packet, value: Any) -> None:
             packet.set(name, "0")
     elif name == "date":
         # digiKam counts votes among all dates, and these three outvote the camera's.
-        for source in (*_CAPTURE_DATES, "xmp:CreateDate"):
+        for source in (*CAPTURE_DATES, "xmp:CreateDate"):
             packet.set(source, value)
     elif name == "position":
         _write_position(packet, *value)
@@ -86,7 +83,7 @@ def write_field(name: str, packet: Packet, value: Any) -> None:
 
 def dates_from_files(packet: Packet, exif: dict[str, Any]) -> set[str]:
     """Dates that digiKam may have taken from the files themselves, so that they are no correction."""
-    dates = {*_dates(packet, _CAPTURE_DATES), exif.get("taken", "")}
+    dates = {*_dates(packet, CAPTURE_DATES), exif.get("taken", "")}
     if not exif.get("taken") or exif["taken"] != exif.get("digitised"):  # else those two win its vote
         dates |= {*_dates(packet, _OTHER_DATES), exif.get("digitised", ""), exif.get("modified", "")}
     return dates
@@ -101,18 +98,6 @@ def _dates(packet: Packet, names: tuple[str, ...]) -> list[str]:
                 if (moment := datetime.fromisoformat(text)).tzinfo:  # Exiv2 converts these to its own zone
                     dates += [moment.astimezone(), moment.astimezone(UTC)]
     return [date.isoformat()[:19] for date in dates]
-
-
-def _position(packet: Packet) -> list[float] | None:
-    degrees = []
-    for name in ("exif:GPSLatitude", "exif:GPSLongitude"):
-        text = packet.text(name)
-        if not (parts := re.findall(r"\d+(?:\.\d+)?", text)):
-            return None
-        total = sum(float(part) / 60**power for power, part in enumerate(parts[:3]))
-        negative = text.startswith("-") or text[-1] in "SW" or packet.text(name + "Ref") in ("S", "W")
-        degrees.append(-total if negative else total)
-    return degrees
 
 
 def _write_position(packet: Packet, latitude: float, longitude: float, altitude: float | None) -> None:
