@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from pathlib import Path
 
 from rics_plugin.cli import output
 from rics_plugin.cli.decided import decided
@@ -10,11 +11,12 @@ from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import PHOTO_SUFFIXES, is_clutter, split_suffix
 from rics_plugin.review.explanation import explain, in_words
 from rics_plugin.review.outcome import Outcome
+from rics_plugin.store.register import load_links
 
 
 def main(arguments: Namespace) -> int:
     with decided(arguments, or_draft=True, photo=arguments.photo) as outcome:
-        row = outcome.find(arguments.photo)
+        row = _find(outcome, arguments.photo)
         untagged = _why_untagged(outcome, arguments) if row is None or outcome.ledger.gone[row] else None
         if untagged:
             path, reason, cause = untagged
@@ -32,6 +34,14 @@ def main(arguments: Namespace) -> int:
     else:
         output.show(lines)
     return 0
+
+
+def _find(outcome: Outcome, photo: Path) -> int | None:
+    """A name that is only a link, or in a folder's second mount, is explained by the one that gets the tag."""
+    if (row := outcome.find(photo)) is not None:
+        return row
+    links = load_links(outcome.catalogue)
+    return outcome.find(next((Path(links[name]) for name in outcome.spellings(photo) if name in links), photo))
 
 
 def _why_untagged(outcome: Outcome, arguments: Namespace) -> tuple[str, str, str] | None:

@@ -20,39 +20,43 @@ class LinkFinder:
             self.symlinks.add(entry.path)
         elif status.st_nlink > 1:
             self.hard_linked.add(entry.path)
-        # Some file systems give every file the same number, so that alone proves nothing.
+        # Only a suspicion: on Windows, and on some mounts, a listing gives every file the same number.
         identity = hash((status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))
         if (first := self._first.setdefault(identity, entry.path)) != entry.path:
             self._further[first].append(entry.path)
 
     def links(self) -> Iterator[tuple[str, str, bool]]:
-        """Each further name, the one that leads, and whether it would stay if all the others were moved away."""
+        """Each further name, the one that leads, and whether it is a hard link: one that stays when the others go."""
         for first, further in self._further.items():
             by_entry = defaultdict(list)
             for name in sorted([first, *further], key=lambda name: (name in self.symlinks, name)):
-                by_entry[_directory_entry(os.path.realpath(name))].append(name)
+                by_entry[_identities(name)[1]].append(name)
             lead = next(iter(by_entry.values()))[0]
             for own, *others in by_entry.values():
-                is_linked = own != lead and self._is_same_file(own, lead)
+                is_linked = own != lead and _is_same_file(own, lead)
                 if is_linked:
                     yield own, lead, own in self.hard_linked
                 yield from ((name, lead if is_linked else own, False) for name in others)
 
-    def _is_same_file(self, one: str, other: str) -> bool:
-        try:
-            status = os.stat(one)
-            return status.st_ino > 1 and (status.st_nlink > 1 or filecmp.cmp(one, other, shallow=False))
-        except OSError:
-            return False
 
-
-def _directory_entry(path: str) -> object:
-    folder, name = os.path.split(path)
+def _identities(path: str) -> tuple[object, object]:
+    """Of the file and of its entry in a folder. The path stands for both where numbers tell no files apart."""
+    folder, name = os.path.split(path := os.path.realpath(path))
     try:
-        status = os.stat(folder)
+        own, parent = os.stat(path), os.stat(folder)
     except OSError:
-        return path
-    return (status.st_dev, status.st_ino, status.st_mtime_ns, name) if status.st_ino else path
+        return path, path
+    if not own.st_ino or own.st_ino == parent.st_ino:
+        return path, path
+    return (own.st_dev, own.st_ino, own.st_ctime_ns), (parent.st_dev, parent.st_ino or folder, name)
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    try:
+        is_same = _identities(one)[0] == _identities(other)[0]
+        return is_same and (os.stat(one).st_nlink > 1 or filecmp.cmp(one, other, shallow=False))
+    except OSError:
+        return False
 
 
 def connected(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from rics_plugin.library.metadata import parse_date
 from rics_plugin.marks import Marks
 from rics_plugin.sidecars.keywords import joined, users_tags
 from rics_plugin.sidecars.worth import digikam_labels, label_holdings, real_places, text_holdings
-from rics_plugin.sidecars.xmp import NAMESPACES, Packet, qualify, texts_of
+from rics_plugin.sidecars.xmp import NAMESPACES, Packet, texts_of
 
 PICKS = {"1": -1, "3": 1}  # digiKam's pick labels: rejected and accepted
 CAPTION_PROPERTIES = ("dc:description", "exif:UserComment", "tiff:ImageDescription", "acdsee:notes")
@@ -31,9 +31,11 @@ _NAMES_IN_REGIONS = {
     "Iptc4xmpExt:ImageRegion": "Iptc4xmpExt:PersonInImage",
 }
 _CAMERA_RAW = f"{{{NAMESPACES['crs']}}}"
-_NO_SETTINGS = {
-    qualify(f"crs:{name}") for name in ("RawFileName", "Version", "HasSettings", "HasCrop", "AlreadyApplied")
-}
+_NO_SETTINGS = ("RawFileName", "Version", "HasSettings", "HasCrop", "AlreadyApplied")
+_SLIDERS = re.compile(
+    r"(Exposure|Vibrance|Saturation|Clarity|Texture|Dehaze|Crop(Top|Left|Angle)|\w+Corrections)(2012)?|"
+    r"(Contrast|Highlights|Shadows|Whites|Blacks)2012"
+)
 # What darktable applies to every photo by itself.
 _DARKTABLE_DEFAULTS = re.compile(
     "rawprepare|demosaic|color(in|out)|gamma|temperature|highlights|flip|basecurve|sharpen"
@@ -115,10 +117,18 @@ def _names(packet: Packet) -> frozenset[str]:
     return frozenset(name for name in names if name.lower() not in ("unknown", "ignored"))
 
 
-def read_edits(packet: Packet) -> Holdings:
-    """A holding for each editor's settings, which differs when they do."""
-    edits = (_darktable_edit(packet), _camera_raw_edit(packet))
+def read_edits(packet: Packet, is_developed: bool = False) -> Holdings:
+    """A holding for each editor's settings, which differs when they do.
+
+    Inside a developed picture they only record how it was made, unless Lightroom has yet to apply them.
+    """
+    edits = ["" if is_developed else _darktable_edit(packet)]
+    edits += [] if is_developed and is_applied(packet) else [_camera_raw_edit(packet)]
     return frozenset(holding(Kind.EDIT, edit) for edit in edits if edit)
+
+
+def is_applied(packet: Packet) -> bool:
+    return packet.text("crs:AlreadyApplied").lower() == "true"
 
 
 def _darktable_edit(packet: Packet) -> str:
@@ -136,10 +146,11 @@ def _darktable_edit(packet: Packet) -> str:
 
 
 def _camera_raw_edit(packet: Packet) -> str:
-    if not packet.has_namespace("crs") or packet.text("crs:AlreadyApplied").lower() == "true":
+    if not packet.has_namespace("crs"):
         return ""
-    own = ((tag, value) for tag, value in packet.properties().items() if tag.startswith(_CAMERA_RAW))
-    settings = sorted((tag, texts_of(value)) for tag, value in own if tag not in _NO_SETTINGS)
+    own = ((tag.removeprefix(_CAMERA_RAW), value) for tag, value in packet.properties().items() if _CAMERA_RAW in tag)
+    settings = sorted((name, texts_of(value)) for name, value in own if name not in _NO_SETTINGS)
     has_settings, has_crop = (packet.text(name).lower() for name in ("crs:HasSettings", "crs:HasCrop"))
-    is_edited = "true" in (has_settings, has_crop) or (settings and has_settings != "false")
-    return ascii(settings) if is_edited else ""
+    # Cameras too write a few settings, such as a profile, but leave these sliders at zero.
+    moved = any(_SLIDERS.fullmatch(name) and "".join(texts).strip("+-0.") for name, texts in settings)
+    return ascii(settings) if "true" in (has_settings, has_crop) or (moved and not has_settings) else ""

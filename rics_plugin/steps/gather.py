@@ -1,5 +1,6 @@
 """Works out what the user has said of one shot, from its files, their sidecars and side files, and digiKam."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -11,7 +12,7 @@ from rics_plugin.hosts.digikam.database import Database
 from rics_plugin.hosts.digikam.opinion import record_marks
 from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.library.metadata import is_file_time
-from rics_plugin.library.scan import RAW_SUFFIXES, SIDECAR_SUFFIX, Stamp, split_suffix
+from rics_plugin.library.scan import RAW_SUFFIXES, Stamp, split_suffix
 from rics_plugin.library.shots import Facts
 from rics_plugin.library.side_files import SideFiles
 from rics_plugin.marks import Decision, Marks, highest
@@ -133,7 +134,7 @@ class Gatherer:
             standing = Standing.of(record, self.host.setup, name, stamp, sidecar, synced and synced.host)
             marks, at_risk = standing.marks(marks, own.marks), standing.at_risk
             others.append(record_marks(record, marks.dates, lambda: self.catalogue.seed(content)))
-        if name != path and not (summaries or name in self._records):  # or it would undo what the sidecar overrules
+        elif name != path and not summaries:  # or the photo's own marks would undo what its sidecar overrules
             marks = Marks()
         marks = highest([marks, *others])
         if not own.marks.dates:  # hosts fall back on the file's time
@@ -145,19 +146,17 @@ class Gatherer:
         return [side for side in self.survey.side_files.of(name) if side not in sidecars]
 
     def _doubts(self, paths: list[str], names: list[str]) -> Iterator[str]:
-        survey = self.survey
-        unreadable = "a sidecar that cannot be read, and so may hold stars"
+        survey, yaml = self.survey, self.survey.yaml
         shared = "a sidecar that it shares with another picture, which would get the same tag"
         for side in chain.from_iterable(map(survey.side_files.of, names)):
             if error := survey.sidecars[side].error:
-                is_sidecar = split_suffix(side)[1] == SIDECAR_SUFFIX
-                yield unreadable if is_sidecar else f"its side file {side}, which may hold stars ({error})"
+                yield f"a sidecar that cannot be read, and so may hold stars ({os.path.basename(side)}: {error})"
             if not set(paths).issuperset(self._users.get(side, ())):
                 yield shared
-        for path in paths if survey.yaml else ():
-            if survey.yaml and (summary := survey.yaml.summaries.get(path)) and summary.error:
-                yield unreadable
-            if survey.yaml and not survey.yaml.users(path) <= set(paths):
+        if yaml:
+            if any(summary.error for path in paths if (summary := yaml.summaries.get(path))):
+                yield "a sidecar that cannot be read, and so may hold stars"
+            if not all(yaml.users(path) <= set(paths) for path in paths):
                 yield shared
 
 

@@ -88,7 +88,10 @@ class Merger:
         """Only darktable reads these, and they take nothing from the photo."""
         for photo in photos:
             for path in names.versions.get(photo, ()):
-                packet, stamp = _read(path)
+                try:
+                    packet, stamp = read_sidecar(path)
+                except BadFileError:  # it pins its photo, whose own sidecar must be free to say so
+                    continue
                 if packet:
                     keywords.set_decision(packet, decision)
                     if packet.changed:

@@ -19,7 +19,7 @@ from rics_plugin.library.photo_file import PhotoFile
 from rics_plugin.library.scan import Stamp, stamp_of
 from rics_plugin.sampling.quality import glance
 from rics_plugin.sampling.sketches import make_sketch
-from rics_plugin.sidecars.opinion import read_edits
+from rics_plugin.sidecars.opinion import is_applied, read_edits
 from rics_plugin.sidecars.seed import make_seed, parse_embedded, read_seed
 from rics_plugin.sidecars.xmp import Packet
 from rics_plugin.store.known import KnownContent
@@ -100,7 +100,7 @@ def _describe(metadata: Metadata, pixels: int, is_raw: bool) -> tuple[shots.Fact
         packet = parse_embedded(metadata.xmp)
     except BadFileError as error:
         raise BadFileError(f"a sidecar would hide its embedded XMP, which cannot be copied ({error})") from error
-    edits = read_edits(packet) if is_raw else frozenset()
+    edits = read_edits(packet, is_developed=not is_raw)
     origin = shots.RAW if is_raw else _origin(metadata, packet)
     seed = make_seed(packet, metadata)
     tags = {"taken": Base.DateTimeOriginal, "digitised": Base.DateTimeDigitized, "modified": Base.DateTime}
@@ -122,7 +122,7 @@ def _describe(metadata: Metadata, pixels: int, is_raw: bool) -> tuple[shots.Fact
 
 def _origin(metadata: Metadata, packet: Packet) -> int:
     from_camera = metadata.text(Base.Make) or metadata.text(Base.DateTimeOriginal)
-    exported = _EDITORS.search(metadata.text(Base.Software) + packet.text("xmp:CreatorTool")) or any(
-        packet.get(name) is not None for name in ("xmpMM:DerivedFrom", "crs:AlreadyApplied", "darktable:xmp_version")
-    )
+    is_derived = any(packet.get(name) is not None for name in ("xmpMM:DerivedFrom", "darktable:xmp_version"))
+    software = metadata.text(Base.Software) + packet.text("xmp:CreatorTool")
+    exported = is_derived or is_applied(packet) or _EDITORS.search(software)
     return shots.CAMERA if from_camera and not exported else shots.EXPORT
