@@ -6,10 +6,18 @@ from dataclasses import dataclass
 from rics_plugin.config import AlwaysKeep
 from rics_plugin.library.patterns import Patterns, fold
 from rics_plugin.marks import ALWAYS_ARCHIVE, ALWAYS_KEEP, Decision, Marks
+from rics_plugin.store.ledger import Ledger
 
 
-def pinned_by_tag(tag: str) -> str:
+def _pinned_by_tag(tag: str) -> str:
     return f"the tag '{tag}' (always_keep.tags)"
+
+
+def idle_tags(shots: Ledger, wanted: AlwaysKeep) -> list[str]:
+    """Notes on the entries that are likely misspelt."""
+    causes = "\n".join(set(shots.pin_cause.tolist())) if wanted.tags else ""
+    idle = (tag for tag in wanted.tags if _pinned_by_tag(tag) not in causes)
+    return [f"always_keep.tags: '{tag}' matches no photo's tags or names." for tag in idle]
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Pins:
             causes.append("your pick or favourite mark")
         for tag in wanted.tags if own else ():
             if f"/{fold(tag).replace('|', '/').strip('/ ')}/" in own:
-                causes.append(pinned_by_tag(tag))
+                causes.append(_pinned_by_tag(tag))
         patterns = dict.fromkeys(pattern for path in files for pattern in self.paths.matching(path))
         causes += [f"'{pattern}' (always_keep.paths)" for pattern in patterns]
         return "keep" if causes else None, " and by ".join(causes)

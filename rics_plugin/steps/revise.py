@@ -15,6 +15,7 @@ from rics_plugin.steps.changes import Changes
 from rics_plugin.steps.history import History, follow, refuse_if_half_mounted
 from rics_plugin.steps.index import Index
 from rics_plugin.steps.options import Options
+from rics_plugin.steps.pins import idle_tags
 from rics_plugin.steps.preferences import example_vectors
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.decisions import Decisions, load_basis, load_matches, save_basis, save_decisions
@@ -74,7 +75,12 @@ class Reviser:
             examples, notes = example_vectors(catalogue, matrix, Model.named(settings.model), settings, shots, gone)
             question = Question(shots, gone, history, settings, self.taste, examples, basis, self.options.forget_moved)
             decisions, afterwards = decide(question, catalogue, matrix)
-            notes = [*_idle_patterns(shots, settings), *self.taste.notes, *notes]
+            notes = [
+                *_idle_patterns(shots, settings),
+                *idle_tags(shots, settings.always_keep),
+                *self.taste.notes,
+                *notes,
+            ]
             decisions = decisions._replace(basis=decisions.basis._replace(notes=notes))
         ledger, basis = decisions.ledger, decisions.basis._replace(inputs="")
         was_kept = history.before.at("kept", history.earlier, False)
@@ -89,7 +95,7 @@ class Reviser:
 
     def _inputs(self) -> str:
         settings, taste = self.settings, self.taste
-        rules = (settings.keep, settings.always_keep.paths, self.matrix.identity)
+        rules = (settings.keep, settings.always_keep, self.matrix.identity)
         return xxhash.xxh3_128_hexdigest(ascii((__version__, rules, taste.key, taste.interests, taste.notes)).encode())
 
 
