@@ -34,7 +34,9 @@ _DIGIKAM_TABLES = """
 CREATE TABLE Settings (keyword, value);
 CREATE TABLE AlbumRoots AS SELECT 1 id, 'volumeid:?uuid=0' identifier, '/photos' specificPath;
 CREATE TABLE Albums (id INTEGER PRIMARY KEY, albumRoot, relativePath, UNIQUE (albumRoot, relativePath));
-CREATE TABLE Images (id INTEGER PRIMARY KEY, album, name, status, modificationDate, fileSize, UNIQUE (album, name));
+CREATE TABLE Images (
+    id INTEGER PRIMARY KEY, album, name, status, modificationDate, fileSize, uniqueHash, UNIQUE (album, name));
+CREATE INDEX hash_index ON Images (uniqueHash);
 CREATE TABLE ImageInformation (imageid INTEGER PRIMARY KEY, rating, creationDate, orientation, width, height);
 CREATE TABLE ImagePositions (imageid INTEGER PRIMARY KEY, latitudeNumber, longitudeNumber, altitude);
 CREATE TABLE Tags AS SELECT 1 id, 0 pid, 'Family' name UNION SELECT 2, 0, 'Travel';
@@ -113,7 +115,7 @@ def make_digikam_database(work: Workspace) -> Path:
             for photo in sorted(folder.glob("*.jpg")):
                 scanned = datetime.fromtimestamp(os.path.getmtime(f"{photo}.xmp")).isoformat(timespec="milliseconds")
                 values = (album, photo.name, scanned, photo.stat().st_size)
-                image = db.execute("INSERT INTO Images VALUES (NULL, ?, ?, 1, ?, ?)", values).lastrowid
+                image = db.execute("INSERT INTO Images VALUES (NULL, ?, ?, 1, ?, ?, ?2)", values).lastrowid
                 db.execute("INSERT INTO ImageInformation VALUES (?, 0, ?, 1, 4000, 3000)", (image, scanned))
                 db.execute("INSERT INTO ImagePositions VALUES (?, 48.1, 11.5, 500)", (image,))
                 db.executemany("INSERT INTO ImageTags VALUES (?, ?)", [(image, 1), (image, 2)])

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from rics_plugin.config import Settings
@@ -19,15 +20,16 @@ from rics_plugin.sidecars.files import SidecarNames, delete_sidecar, read_sideca
 from rics_plugin.sidecars.undo import CREATED_PROPERTY, adds_nothing, has_ours, remove_ours
 from rics_plugin.sidecars.xmp import Packet
 from rics_plugin.sidecars.yml_folder import tag_yaml
-from rics_plugin.steps.changes import REGISTER_NOTE, scan_mounted
+from rics_plugin.steps.changes import scan_mounted
 from rics_plugin.steps.merge import Edit, Merger
+from rics_plugin.steps.own import opened, release
 from rics_plugin.steps.seeds import Seeds
 from rics_plugin.steps.summary import list_problems
-from rics_plugin.steps.survey_yaml import YAML_TABLE
 from rics_plugin.steps.write import Writes
 from rics_plugin.steps.write_xmp import write_edit
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.state import daemon_lock, is_held, locate_state, writing
+from rics_plugin.store.owners import Neighbours, own_state, state_to_write
+from rics_plugin.store.state import daemon_lock, editing, is_held, writing
 
 
 @dataclass
@@ -77,9 +79,12 @@ class _Cleaner:
 
 
 def clean(settings: Settings, dry_run: bool) -> dict[str, Any]:
-    state = locate_state(settings)
-    if not dry_run and state.exists() and is_held(daemon_lock(state)):
-        raise RicsError("`rics watch` is running for this library, and would tag it again. Stop it first.")
+    neighbours = Neighbours(settings.model_copy(update={"exclude": ()}), state := own_state(settings))
+    if dry_run:
+        state = state_to_write(settings, dry_run, is_folder_named=True)
+    else:
+        neighbours.refuse_if_inside()
+        _refuse_if_watched([state, *(folder.state for folder in neighbours.inner)])
     with writing(state, settings.roots) as catalogue:
         cleaner, scan = _Cleaner(catalogue, dry_run), scan_mounted(settings, Patterns((), ()))
         tagged_photos = _clean_xmp(cleaner, scan, settings)
@@ -95,12 +100,12 @@ def clean(settings: Settings, dry_run: bool) -> dict[str, Any]:
             except ServerError as error:
                 host_error = str(error)
         if not dry_run:
-            catalogue.forget("synced", catalogue.synced())
-            catalogue.forget(YAML_TABLE, catalogue.sidecars(table=YAML_TABLE))
-            catalogue.forget("told", () if host_error else catalogue.told())
-            catalogue.put_note("last pass", None)
-            catalogue.put_note(REGISTER_NOTE, None)
-            catalogue.commit()
+            tables = () if host_error else ("told",)
+            release(catalogue, settings.roots, *tables)
+            for folder in neighbours.inner:
+                with opened(folder.state, catalogue, editing) as other:
+                    if other:
+                        release(other, [folder.root], *tables)
     problems = {"failed": cleaner.writes.failed | scan.unlisted, "held_back": cleaner.writes.held_back}
     return {
         "dry_run": dry_run,
@@ -111,6 +116,12 @@ def clean(settings: Settings, dry_run: bool) -> dict[str, Any]:
         "notes": notes,
         "problems": list_problems(problems),
     }
+
+
+def _refuse_if_watched(states: list[Path]) -> None:
+    for state in states:
+        if state.exists() and is_held(daemon_lock(state)):
+            raise RicsError(f"`rics watch` is running here (state: {state}), and would tag again. Stop it first.")
 
 
 def _clean_xmp(cleaner: _Cleaner, scan: Scan, settings: Settings) -> set[str]:

@@ -13,19 +13,20 @@ from typing import Any
 from filelock import Timeout
 
 from rics_plugin.config import ConfigSource, Settings
-from rics_plugin.errors import RicsError, UsageError
+from rics_plugin.errors import NotOwnerError, RicsError, UsageError
 from rics_plugin.hosts.digikam.setup import Setup, look_for_setup
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import folder_identity, stamp_of
 from rics_plugin.pass_process import PassProcess, Result
 from rics_plugin.steps.options import Options
-from rics_plugin.store.state import daemon_lock, health_file, locate_state
+from rics_plugin.store.owners import state_to_write
+from rics_plugin.store.state import daemon_lock, health_file
 from rics_plugin.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS, QUIET_SECONDS = 0.2, 0.3
-SETTLE_SECONDS = 2.0
+SETTLE_SECONDS, FINISH_SECONDS = 2.0, 3.0
 LONGEST_DELAY_SECONDS = 30.0  # a long import must not put every pass off
 # Timed scans come as often as they can for a quarter percent of a core.
 SHORTEST_PAUSE_SECONDS, PAUSE_PER_SECOND_OF_WORK = 60.0, 400
@@ -38,7 +39,7 @@ class Daemon:
         self._source, self._report = source, report
         self._config_stamp = stamp_of(source.file)
         self._settings = source.load()
-        self._state = locate_state(self._settings)
+        self._state = self._state_of(self._settings)
         self._health: dict[str, Any] = dict.fromkeys(("last_scan", "gets_events", "config_error", "error"))
         self._standing: dict[str, Any] = {}
         self._setup: Setup | None = None
@@ -46,6 +47,9 @@ class Daemon:
         self._last_good: tuple[Settings, Path] | None = None
         self._faults, self._idle_seconds = 0, 0.0
         self.stopping = threading.Event()
+
+    def _state_of(self, settings: Settings) -> Path:
+        return state_to_write(settings, dry_run=False, is_folder_named=self._source.library is not None)
 
     def run(self) -> None:
         while not self.stopping.is_set():
@@ -101,14 +105,20 @@ class Daemon:
 
     def _pass(self, hints: frozenset[str] | None) -> Result | None:
         """None if it was cut short: after a config edit, an hour of indexing must not end in stale decisions."""
-        options = Options(hints=hints, settle_seconds=SETTLE_SECONDS, hooks_only_on_change=not self._new_config)
+        options = Options(
+            is_folder_named=self._source.library is not None,
+            hints=hints,
+            hooks_only_on_change=not self._new_config,
+            settle_seconds=SETTLE_SECONDS,
+        )
         try:
             with contextlib.closing(PassProcess(self._settings, options)) as child:
-                while not (result := child.result(TICK_SECONDS)):
-                    if self.stopping.is_set() or self._reload_config():
-                        return None
+                if not (result := self._wait_for(child)):
+                    return None
         except OSError as error:  # no memory for a process, or no room for its files
             result = Result(error=f"a pass could not be started: {error}")
+        if result.not_owner:  # a library around this one has taken it over
+            raise NotOwnerError(result.error)
         if result.wrong_config and self._last_good and self._new_config:  # an unknown model, say
             self._refuse(str(result.error))
             self._settings, self._state = self._last_good
@@ -125,6 +135,19 @@ class Daemon:
         if result.summary:
             self._tell(result.summary)
         self._new_config = False
+        return result
+
+    def _wait_for(self, child: PassProcess) -> Result | None:
+        """When the daemon is stopped, a short pass may finish, since `list` refuses after one that was cut short."""
+        try:
+            while not (result := child.result(TICK_SECONDS)):
+                if self.stopping.is_set():
+                    return child.result(FINISH_SECONDS)
+                if self._reload_config():
+                    return None
+        except KeyboardInterrupt:
+            child.result(FINISH_SECONDS)
+            raise
         return result
 
     def _tell(self, summary: dict[str, Any]) -> None:
@@ -156,7 +179,7 @@ class Daemon:
         self._config_stamp = stamp
         try:
             settings = self._source.load()
-            state = locate_state(settings)
+            state = self._state_of(settings)
         except RicsError as error:
             self._refuse(str(error))
             return False

@@ -13,6 +13,10 @@ class UsageError(RicsError):
     exit_status = 2
 
 
+class NotOwnerError(UsageError):
+    """Another library tags these photos."""
+
+
 class DamagedStateError(RicsError):
     """A pass sets the damaged part aside and starts again."""
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from rics_plugin import DAEMON_LOG_FORMAT
 from rics_plugin.config import Settings
-from rics_plugin.errors import RicsError, UsageError, cause
+from rics_plugin.errors import NotOwnerError, RicsError, UsageError, cause
 from rics_plugin.steps.options import Options
 
 _GRACE_SECONDS = 10
@@ -24,6 +24,7 @@ class Result:
     summary: dict[str, Any] | None = None
     error: str | None = None
     wrong_config: bool = False
+    not_owner: bool = False
     seconds: float = 0  # of processor time
 
 
@@ -61,7 +62,7 @@ def _run(settings: Settings, options: Options) -> Result:
     try:
         return Result(run_pass(settings, options))
     except RicsError as error:
-        return Result(error=str(error), wrong_config=isinstance(error, UsageError))
+        return Result(None, str(error), isinstance(error, UsageError), isinstance(error, NotOwnerError))
     except OSError as error:
         return Result(error=f"{error.filename or 'rics'}: {cause(error)}")
 

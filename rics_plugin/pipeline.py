@@ -5,18 +5,21 @@ import gc
 import logging
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from rics_plugin.config import Settings
-from rics_plugin.errors import DamagedStateError, RicsError
+from rics_plugin.errors import DamagedStateError
 from rics_plugin.features.model import Model
 from rics_plugin.hooks import run_hooks
-from rics_plugin.library.families import digest
+from rics_plugin.library.families import family_of
 from rics_plugin.steps.changes import Changes
 from rics_plugin.steps.digikam import DigiKam
 from rics_plugin.steps.index import Index, Indexer
 from rics_plugin.steps.notify import read_favourites, tell_server
 from rics_plugin.steps.options import Options
+from rics_plugin.steps.outside import touched_from_outside
+from rics_plugin.steps.own import borrow_index, take_over
 from rics_plugin.steps.preferences import read_taste
 from rics_plugin.steps.revise import Reviser
 from rics_plugin.steps.summary import summarise_pass
@@ -25,10 +28,13 @@ from rics_plugin.steps.write import write_tags
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.ledger import Ledger, load_ledger
 from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.state import locate_state, writing
+from rics_plugin.store.owners import Neighbours, state_to_write
+from rics_plugin.store.passes import ending_noted, save_settings
+from rics_plugin.store.state import writing
 
 log = logging.getLogger(__name__)
 _SCAN_IS_STALE_AFTER_SECONDS = 60
+_MOST_ROUNDS = 3  # for marks that come while tags are written
 
 
 def run_pass(settings: Settings, options: Options) -> dict[str, Any]:
@@ -41,10 +47,17 @@ def run_pass(settings: Settings, options: Options) -> dict[str, Any]:
 
 
 def _run_pass(settings: Settings, options: Options) -> dict[str, Any]:
-    with writing(locate_state(settings), settings.roots) as catalogue, _failure_noted(catalogue), _collector_paused():
-        before = load_ledger(catalogue)
-        with DigiKam(catalogue, settings, options.dry_run) as digikam:
-            ledger, summary = _bring_up_to_date(catalogue, before, digikam, settings, options)
+    state = state_to_write(settings, options.dry_run, options.is_folder_named)
+    with writing(state, settings.roots) as catalogue, ending_noted(catalogue, options.dry_run), _collector_paused():
+        before = ledger = load_ledger(catalogue)
+        done = {"embedded": 0, "written": 0}
+        for _ in range(_MOST_ROUNDS):
+            with DigiKam(catalogue, settings, options.dry_run) as digikam:
+                ledger, summary, overtaken = _bring_up_to_date(catalogue, ledger, digikam, settings, options)
+            summary |= (done := {name: count + summary[name] for name, count in done.items()})
+            if options.dry_run or not overtaken:
+                break
+            options = replace(options, hints=frozenset(overtaken), resync=False, retry_unreadable=False)
         catalogue.put_note("last dry run" if options.dry_run else "last pass", summary)
     if settings.hooks.after_pass and not options.dry_run:
         run_hooks(settings, summary, before, ledger, options.hooks_only_on_change)
@@ -53,25 +66,29 @@ def _run_pass(settings: Settings, options: Options) -> dict[str, Any]:
 
 def _bring_up_to_date(
     catalogue: Catalogue, before: Ledger, digikam: DigiKam, settings: Settings, options: Options
-) -> tuple[Ledger, dict[str, Any]]:
+) -> tuple[Ledger, dict[str, Any], set[str]]:
+    """With the photos on which the user may have worked meanwhile."""
     model = Model.named(settings.model)
     matrix = FeatureMatrix(catalogue, model.identity)
+    borrow_index(neighbours := Neighbours(settings, catalogue.folder), catalogue, matrix)
+    options = replace(options, hints=None) if neighbours.inner else options
     taste = read_taste(catalogue, settings, model, before)
     changes = Changes(catalogue, matrix, before, settings, options)
     indexer = Indexer(catalogue, matrix, model, settings.workers, options.settle_seconds)
     index = _scan_and_embed(changes, indexer, options)
+    if (inherited := take_over(before, catalogue, matrix, settings, options)) is not before:
+        before, known = inherited, set(map(family_of, before.present.paths))
+        index.families |= set(map(family_of, inherited.present.paths)) - known  # those that have left as well
 
     contact = read_favourites(catalogue, settings)
-    touched = changes.touched_by_pins() | changes.touched_by(
-        "favourites", digest((path, 1) for path in contact.favourites)
-    )
-    digikam.is_library_unmoved = changes.nothing_left
-    if (digests := digikam.digests()) is not None:
-        touched |= changes.touched_by("digikam", digests)
+    touched = touched_from_outside(changes, digikam, contact.favourites)
+    if digikam.is_new and digikam.database:  # it may have yet to meet the keepers of these
+        touched |= set(map(family_of, before[~before.gone & ~before.kept].paths))
     index.add(indexer(*changes.look_again(touched - index.families)))
     surveyor = Surveyor(catalogue, matrix, digikam, contact.favourites, settings)
     fresh, embedded = surveyor.shots(index)
     ledger, basis, flipped = Reviser(catalogue, matrix, changes, settings, taste, options)(before, index, fresh)
+    save_settings(catalogue, settings, options.dry_run)
 
     index.add(indexer(*changes.look_again(flipped - index.families)))
     writes = write_tags(surveyor, index, ledger, changes, options)
@@ -81,7 +98,8 @@ def _bring_up_to_date(
         catalogue.forget("files", index.departed)
         digikam.finish()
         changes.finish(writes.unsettled | contact.unsettled | ((touched | flipped) - index.families))
-    return ledger, summarise_pass(settings, index, changes.unlisted, embedded, ledger, basis, writes, contact, options)
+    summary = summarise_pass(settings, index, changes.unlisted, embedded, ledger, basis, writes, contact, options)
+    return ledger, summary | {"notes": writes.notes + summary["notes"]}, writes.overtaken
 
 
 def _scan_and_embed(changes: Changes, indexer: Indexer, options: Options) -> Index:
@@ -105,16 +123,3 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
-
-
-@contextlib.contextmanager
-def _failure_noted(catalogue: Catalogue) -> Iterator[None]:
-    """Lets `status` say why the last pass stopped."""
-    try:
-        yield
-    except RicsError as error:
-        catalogue.put_note("failure", str(error))
-        catalogue.commit()
-        raise
-    catalogue.put_note("failure", None)
-    catalogue.commit()

@@ -1,12 +1,15 @@
 """With the real digiKam."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
 
 import pytest
 
+from rics_plugin import pipeline
+from rics_plugin.steps import write_xmp
 from tests.support import DATA, array, exif, needs_data, needs_digikam, wait_until, watching, xmp
 
 pytestmark = [needs_data, needs_digikam]
@@ -279,3 +282,79 @@ def test_a_star_in_the_database_wakes_the_daemon_and_holds_if_the_database_goes(
         wait_until(lambda: library.tag(starred) == "keep", seconds=45)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     assert "was here last time" in library.rics("run").err
+
+
+@pytest.fixture
+def twins(library, digikam):
+    """A keeper and its copy, of which digiKam would meet the copy first. It knows another photo, and neither."""
+    library.add("other.jpg", 1)
+    digikam.scan()
+    shutil.copy(library.add("z/a.jpg", 0), library / "backup/a.jpg")
+    library.configure(always_keep={"paths": ["z"]})
+    return "z/a.jpg", "backup/a.jpg"
+
+
+def ours(shown, names):
+    return ["+".join(sorted(tag.removeprefix("rics/rics-") for tag in shown[name][-1] & OURS)) for name in names]
+
+
+@pytest.mark.parametrize("only_archived", [False, True])
+def test_no_moment_at_which_all_identical_copies_can_go(library, digikam, twins, only_archived):
+    library.configure(always_keep={"paths": ["z"]}, sidecar={"only_archived": only_archived})
+    for _ in range(2):
+        summary = library.run()
+        assert library.tag(twins[1]) is None and summary["pending"] == 1 and "1 copies wait" in summary["notes"][0]
+    assert "archive" not in ours(digikam.scan(), twins)
+    assert library.run()["notes"] == []
+    assert ours(digikam.scan(), twins) == ["" if only_archived else "keep", "archive"]
+    assert library.run()["written"] == 0
+
+
+def test_a_copy_that_was_tagged_before_there_was_a_database_waits_too(library, digikam, twins, monkeypatch, tmp_path):
+    with monkeypatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+        library.run()
+    assert library.tag(twins[1]) == "archive"
+    library.run()
+    assert "archive" not in ours(digikam.scan(), twins)
+
+
+@pytest.mark.parametrize("settings", ["right", "no rescan", "no rescan, unknown to rics"])
+def test_a_stale_tag_is_mended_once_or_the_pass_says_why_not(library, digikam, twins, settings, monkeypatch, tmp_path):
+    rescan, pins = int(settings == "right"), {"paths": ["z"]}
+    library.configure(always_keep=pins, host="none")
+    library.run()
+    assert ours(digikam.scan(RESCAN=rescan), twins) == ["archive", "archive"]
+    if "unknown" in settings:
+        monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    library.configure(always_keep=pins, host={"database": str(digikam.folder / "db")})
+    assert (library.run()["written"] > 0) == (settings != "no rescan") and library.run()["written"] == 0
+    assert ours(digikam.scan(RESCAN=rescan), twins) == ["keep" if rescan else "archive", "archive"]
+    for _ in range(2):
+        summary = library.run()
+        assert summary["written"] == 0 and any("from mending" in note for note in summary["notes"]) != rescan
+
+
+def test_stars_that_digikam_took_from_a_twin_do_not_replace_the_keepers(library, digikam, twins):
+    for name, stars in zip(twins, (5, 2), strict=True):
+        (library / f"{name}.xmp").write_bytes(xmp(f'xmp:Rating="{stars}"'))
+    assert digikam.scan()[twins[0]][0] == "2"
+    library.configure()
+    for _ in range(2):
+        library.run()
+        digikam.scan()
+    assert re.search(r'Rating(="|>)5', (library / f"{twins[0]}.xmp").read_text()) and library.tag(twins[0]) != "archive"
+
+
+@pytest.mark.parametrize("step", [(pipeline, "write_tags"), (write_xmp, "write_edit")], ids=["deciding", "writing"])
+def test_a_star_in_the_database_counts_during_a_pass_and_for_the_list(library, digikam, monkeypatch, step):
+    for seed, name in enumerate("ab"):
+        shutil.copy(library.add(f"{name}.jpg", seed), library / f"{name} copy.jpg")
+    digikam.scan()
+    original = getattr(*step)
+    monkeypatch.setattr(*step, lambda *arguments: digikam.set("a copy.jpg", rating=5) or original(*arguments))
+    library.run()
+    assert library.tag("a copy.jpg") == "keep" and b"b copy" in library.rics("list", "--archive").out
+    digikam.set("b copy.jpg", rating=4)
+    result = library.rics("list", "--archive")
+    assert b"b copy" not in result.out and "its 4 stars" in result.err

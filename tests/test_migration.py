@@ -13,6 +13,9 @@ from pathlib import Path
 import pytest
 import xxhash
 
+from rics_plugin.review.outcome import describe
+from rics_plugin.store.ledger import load_ledger
+from rics_plugin.store.state import reading
 from tests.support import DATA, needs_data
 
 
@@ -22,9 +25,11 @@ def test_format_1(library, tmp_path, reads_first):
         archive.extractall(tmp_path, filter="data")
     lists = (tmp_path / "lists.json").read_text()
     if reads_first:
-        library.configure(library=[])
-        for arguments, shots in json.loads(lists.replace("ROOT", "/former/photos")).items():
-            assert library.json("list", *arguments.split()) == shots
+        with reading(library.state) as catalogue:  # `list` would look for the photos, which have moved
+            catalogue.use_roots(["/former/photos"])
+            for arguments, shots in json.loads(lists.replace("ROOT", "/former/photos")).items():
+                ledger = load_ledger(catalogue, draft="--dry-run" in arguments)
+                assert describe(ledger[~ledger.gone & (ledger.kept == ("--keep" in arguments))], ledger) == shots
     library.configure(keep="40%", host="none")
     summary = library.run()
     assert (summary["embedded"], summary["written"], summary["moved_away"], summary["notes"]) == (0, 0, 3, [])

@@ -10,7 +10,8 @@ from rics_plugin.doctor import Finding, hosts, machine
 from rics_plugin.errors import DamagedStateError
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import scan_library
-from rics_plugin.store.state import find_state, reading
+from rics_plugin.store.owners import places_to_read
+from rics_plugin.store.state import reading
 
 
 def main(arguments: Namespace) -> int:
@@ -25,12 +26,8 @@ def main(arguments: Namespace) -> int:
 
 
 def _examine(settings: Settings) -> Iterator[Finding]:
-    state = find_state(settings)
-    if not settings.roots:  # as for `status`, the library that was used last
-        with reading(state) as catalogue:
-            settings = settings.model_copy(
-                update={"library": tuple(map(Path, catalogue.note("library") if catalogue else ()))}
-            )
+    state, roots, _ = places_to_read(settings, draft=False)[0]
+    settings = settings.model_copy(update={"library": tuple(map(Path, roots))})
     scan = scan_library(settings.roots, Patterns(settings.exclude, settings.roots))
     yield from machine.check_library(settings, scan)
     yield from machine.check_writing(settings, scan, state)

@@ -20,6 +20,7 @@ def main(arguments: Namespace) -> int:
         arguments.forget_moved,
         arguments.retry_unreadable,
         arguments.resync,
+        is_folder_named=arguments.library is not None,
     )
     summary = run_pass(settings, options)
     remarks = output.problem_lines(summary, PROBLEMS_SHOWN) + output.offer_lines(summary)

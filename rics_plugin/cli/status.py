@@ -7,12 +7,14 @@ from typing import Any
 
 from rics_plugin.cli import output
 from rics_plugin.config import ConfigSource
-from rics_plugin.store.state import daemon_lock, find_state, health_file, is_held, pass_lock, reading
+from rics_plugin.store.owners import places_to_read
+from rics_plugin.store.passes import why_stopped
+from rics_plugin.store.state import daemon_lock, health_file, is_held, pass_lock, reading
 
 
 def main(arguments: Namespace) -> int:
     settings = ConfigSource(arguments.config, arguments.library).load()
-    state = find_state(settings)
+    state = places_to_read(settings, draft=False)[0].state
     health: dict[str, Any] = {
         "state_dir": None,
         "indexed": 0,
@@ -23,13 +25,14 @@ def main(arguments: Namespace) -> int:
     summary = None
     with reading(state) as catalogue:
         if catalogue:
-            summary = catalogue.note("last pass") or catalogue.note("last dry run")
+            is_tagged = bool(catalogue.note("last pass"))
+            summary = catalogue.note("last pass" if is_tagged else "last dry run")
             health = {
                 "state_dir": str(state),
                 "indexed": catalogue.count_files(),
                 "pass_running": is_held(pass_lock(state)),
                 "daemon_running": is_held(daemon_lock(state)),
-                "failure": catalogue.note("failure"),
+                "failure": why_stopped(state, draft=False) or (None if is_tagged else why_stopped(state, draft=True)),
             }
     health["daemon"] = None
     if health["daemon_running"]:

@@ -17,7 +17,7 @@ from rics_plugin.progress import track
 from rics_plugin.sidecars.files import ChangedMeanwhileError, SidecarNames
 from rics_plugin.steps.merge import Merger
 from rics_plugin.steps.seeds import Seeds
-from rics_plugin.steps.write import stale_in_digikam
+from rics_plugin.steps.stale import stale_in_digikam
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.ledger import Ledger, load_ledger
 
@@ -102,7 +102,7 @@ def _check_switches(setup: Setup) -> Iterator[Finding]:
 def _check_stale(host: Database, catalogue: Catalogue | None) -> Finding:
     if not (stale := stale_in_digikam(host, load_ledger(catalogue) if catalogue else Ledger.of())):
         return Finding("ok", "stale tags", "No photo shows a stale tag.")
-    remedy = 'With "Rescan" and "Clean up" on, run `rics run --resync`, and then Tools > Scan for new Items.'
+    remedy = 'With "Rescan" and "Clean up" on, run `rics run`, and then Tools > Scan for new Items.'
     return Finding("warning", "stale tags", f"{len(stale):,} photos show a stale tag, such as {min(stale)}.", remedy)
 
 

@@ -18,6 +18,7 @@ class DigiKam(ExitStack):
         self._catalogue, self._settings, self._dry_run = catalogue, settings, dry_run
         setup = look_for_setup(settings.host, settings.roots)
         self.is_library_unmoved = False  # then its collections lie where they last were found
+        self.is_new = bool(setup and str(setup.database) != catalogue.note("digikam"))
         self._state = setup and ascii((setup, setup.stamps()))
 
     @cached_property

@@ -12,6 +12,7 @@ class Options:
     forget_moved: bool = False
     retry_unreadable: bool = False
     resync: bool = False
+    is_folder_named: bool = False  # on the command line, in place of the config's library
     hints: frozenset[str] | None = None  # the only files and folders that have changed; None has all looked at
     hooks_only_on_change: bool = False
     settle_seconds: float = SETTLE_SECONDS  # how long a new file must hold still

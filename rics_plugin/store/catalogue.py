@@ -86,6 +86,11 @@ class Catalogue:
         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self.commit()
 
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """For copying whole tables."""
+        return self._db
+
     def hold_still(self) -> None:
         """From here on, a reader sees nothing of what a pass commits."""
         self._db.execute("BEGIN")

@@ -13,6 +13,7 @@ from rics_plugin.sidecars.seed import read_seed
 from rics_plugin.sidecars.worth import holdings_of
 from rics_plugin.sidecars.xmp import Packet
 from rics_plugin.store.catalogue import PATH_TABLES, Catalogue, create_tables, stored_family
+from rics_plugin.store.claims import load_claims, save_claims
 from rics_plugin.store.ledger import Entry, Ledger, Reason, load_part, pack, save_part, shot_id, unpack
 
 
@@ -24,6 +25,7 @@ def migrate(catalogue: Catalogue, db: sqlite3.Connection, version: int) -> None:
     if version == 1:
         _verdicts_to_ledgers(catalogue, db)
     _fill_ledgers(catalogue)
+    save_claims(catalogue, load_claims(catalogue))  # they are worked out from the register
     db.execute("DELETE FROM notes WHERE name IN ('register', 'digikam state')")
     db.execute("DELETE FROM blobs WHERE name LIKE 'digests of %' OR name = 'unsettled'")
     for name in ("basis", "draft basis"):

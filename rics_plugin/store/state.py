@@ -25,14 +25,12 @@ def find_state(settings: Settings) -> Path:
     """With no library named, the state that was last written to."""
     if settings.state_dir:
         return settings.state_dir
-    home, states, roots = _home(), _states(), settings.roots
+    states, roots = default_states(), settings.roots
     if not roots:
         if not states:
             raise UsageError("no library yet: start with `rics run FOLDER`")
         return states[0]
-    name = re.sub(r"[^\w-]+", "-", os.path.basename(roots[0]), flags=re.ASCII)[:40]
-    own = home / f"{name}-{hashlib.sha256(os.fsencode(roots[0])).hexdigest()[:8]}"
-    if own in states:
+    if (own := data_folder() / "libraries" / state_name(roots[0])) in states:
         return own
     # A library stays the same one when a folder is added to it, or when it is mounted elsewhere.
     for state in states:
@@ -42,16 +40,9 @@ def find_state(settings: Settings) -> Path:
     return own
 
 
-def library_holding(photo: Path, settings: Settings) -> list[str] | None:
-    """The folders of another library that we know, if the photo lies there and not in the config's."""
-    folder = photo.expanduser().parent.resolve()
-    if settings.state_dir or any(map(folder.is_relative_to, settings.roots)) or not photo.expanduser().exists():
-        return None
-    for state in _states():
-        with contextlib.suppress(RicsError), reading(state) as catalogue:
-            if any(map(folder.is_relative_to, roots := list(catalogue.note("library", [])) if catalogue else [])):
-                return roots
-    return None
+def state_name(folder: str) -> str:
+    name = re.sub(r"[^\w-]+", "-", os.path.basename(folder), flags=re.ASCII)[:40]
+    return f"{name}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
 
 
 def locate_state(settings: Settings) -> Path:
@@ -67,13 +58,14 @@ def locate_state(settings: Settings) -> Path:
     return state
 
 
-def _home() -> Path:
-    return platformdirs.user_data_path("rics", appauthor=False) / "libraries"
+def data_folder() -> Path:
+    return platformdirs.user_data_path("rics", appauthor=False)
 
 
-def _states() -> list[Path]:
+def default_states() -> list[Path]:
     """The one last written to comes first."""
-    return [file.parent for file in sorted(_home().glob(f"*/{CATALOGUE_NAME}"), key=os.path.getmtime, reverse=True)]
+    catalogues = data_folder().glob(f"libraries/*/{CATALOGUE_NAME}")
+    return [file.parent for file in sorted(catalogues, key=os.path.getmtime, reverse=True)]
 
 
 def _former_root(catalogue: Catalogue, root: str) -> int | None:
@@ -81,6 +73,8 @@ def _former_root(catalogue: Catalogue, root: str) -> int | None:
     from rics_plugin.store.ledger import load_part  # NumPy takes a while to import
 
     for folder, number in catalogue.known_roots().items():
+        if os.path.realpath(folder) == root:  # a link was left in its place
+            return number
         decisions = load_part(catalogue, number, "/").decisions_by_file()
         staying = (file for file in catalogue.shuffled_files(number) if decisions.get(f"/{file[0]}") != "archive")
         sample = list(islice(staying, 50))
@@ -115,19 +109,25 @@ def _opened(state: Path, writable: bool) -> Iterator[Catalogue]:
 
 
 @contextlib.contextmanager
+def glancing(state: Path) -> Iterator[Catalogue | None]:
+    """Neither migrates nor waits, so only the notes and the roots can be relied on."""
+    with contextlib.ExitStack() as stack:
+        catalogue = stack.enter_context(_opened(state, False)) if os.path.exists(state / CATALOGUE_NAME) else None
+        yield None if catalogue is None or catalogue.is_blank else catalogue
+
+
+@contextlib.contextmanager
 def reading(state: Path) -> Iterator[Catalogue | None]:
     """Takes no lock, and sees what the last commit left. None before the first pass."""
-    if not (state / CATALOGUE_NAME).exists():
-        yield None
-        return
-    with _opened(state, writable=False) as catalogue:
-        is_outdated = catalogue.is_outdated
+    with glancing(state) as catalogue:
+        is_outdated = catalogue and catalogue.is_outdated
     if is_outdated:
-        with _locked(state), _opened(state, writable=True):
+        with editing(state):
             pass
-    with _opened(state, writable=False) as catalogue:
-        catalogue.hold_still()
-        yield None if catalogue.is_blank else catalogue
+    with glancing(state) as catalogue:
+        if catalogue:
+            catalogue.hold_still()
+        yield catalogue
 
 
 @contextlib.contextmanager
@@ -145,9 +145,15 @@ def _locked(state: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def editing(state: Path) -> Iterator[Catalogue]:
+    with _locked(state), _opened(state, writable=True) as catalogue:
+        yield catalogue
+
+
+@contextlib.contextmanager
 def writing(state: Path, roots: list[str]) -> Iterator[Catalogue]:
     state.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds captions, places and sketches
-    with _locked(state), _opened(state, writable=True) as catalogue:
+    with editing(state) as catalogue:
         for root in roots:
             if root not in catalogue.known_roots():
                 catalogue.put_root(root, _former_root(catalogue, root))

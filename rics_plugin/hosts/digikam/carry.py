@@ -60,7 +60,8 @@ class Standing:
 
     @property
     def is_later(self) -> bool:
-        return self.scanned and (self.rescans or not self.has_sidecar)
+        is_read = self.rescans and not (self.record.may_be_copied and self.base is None)
+        return self.scanned and (is_read or not self.has_sidecar)
 
     @property
     def shows_deletions(self) -> bool:

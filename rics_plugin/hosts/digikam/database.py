@@ -1,11 +1,13 @@
 """Reads what digiKam shows for each photo from its database, and never writes to it."""
 
 import contextlib
+import json
 import logging
 import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
 import xxhash
@@ -17,6 +19,8 @@ from rics_plugin.hosts.digikam.setup import Setup, UnreadableDatabaseError, find
 from rics_plugin.marks import DECISION_TAGS
 
 log = logging.getLogger(__name__)
+_LATER_TWINS = """SELECT id FROM Images AS own WHERE id IN (SELECT value FROM json_each(?)) AND EXISTS (
+    SELECT 1 FROM Images WHERE uniqueHash = own.uniqueHash AND fileSize = own.fileSize AND id < own.id)"""
 
 
 class Database:
@@ -48,7 +52,7 @@ class Database:
         with self._guarded():
             self._db.execute("BEGIN")
             try:
-                if (version := self._db.execute("PRAGMA data_version").fetchone()[0]) != self._version:
+                if (version := self.version()) != self._version:
                     self._read_shared()
                     self._version = version
                 yield
@@ -61,7 +65,8 @@ class Database:
             "SELECT tagid FROM TagProperties WHERE property IN ('unknownPerson', 'unconfirmedPerson', 'ignoredPerson')"
         )
         self._identity, ignored = identity and identity[0], {number for (number,) in suggestions}
-        self._tags = tag_paths(self._db.execute("SELECT id, pid, name FROM Tags").fetchall(), ignored)
+        self._tags = tag_paths(tree := self._db.execute("SELECT id, pid, name FROM Tags").fetchall(), ignored)
+        self._ours = {number: name for number, _, name in tree if name in DECISION_TAGS.values()}
         self._albums: dict[str, list[int]] = {}  # by folder; where two collections claim one, the surer comes last
         for collection, top in self._folders.items():
             for album, path in self._db.execute(
@@ -79,15 +84,25 @@ class Database:
             for name, number in self._db.execute(query, (album,))
         }
 
+    def _numbers(self, paths: Iterable[str]) -> dict[str, int]:
+        query = "SELECT id FROM Images WHERE album = ? AND name = CAST(? AS TEXT) AND status = 1"
+        return {
+            path: number
+            for path in paths
+            for folder, name in [os.path.split(path)]
+            for album in self._albums.get(folder, ())
+            for (number,) in self._db.execute(query, (album, os.fsencode(name)))
+        }
+
+    def version(self) -> int:
+        """Changes whenever digiKam writes."""
+        with self._guarded():
+            return int(self._db.execute("PRAGMA data_version").fetchone()[0])
+
     def records(self, paths: Iterable[str]) -> dict[str, Record]:
-        query, numbers = "SELECT id FROM Images WHERE album = ? AND name = CAST(? AS TEXT) AND status = 1", {}
         with self._one_view():
-            for path in paths:
-                folder, name = os.path.split(path)
-                for album in self._albums.get(folder, ()):
-                    for (number,) in self._db.execute(query, (album, os.fsencode(name))):
-                        numbers[path] = number
-            wanted = f"[{','.join(map(str, numbers.values()))}]"
+            numbers = self._numbers(paths)
+            wanted = json.dumps(list(numbers.values()))
             rows = {
                 table: self._db.execute(
                     f"SELECT {', '.join(columns)} FROM {table} WHERE {columns[0]} IN (SELECT value FROM json_each(?))",
@@ -95,15 +110,17 @@ class Database:
                 ).fetchall()
                 for table, columns in COLUMNS.items()
             }
+            twins = {number for (number,) in self._db.execute(_LATER_TWINS, (wanted,))}
         records = make_records(rows, self._tags, self._identity)
+        records |= {number: replace(records[number], may_be_copied=True) for number in twins}
         return {path: records[number] for path, number in numbers.items()}
 
     def states(self) -> Iterator[tuple[str, int]]:
-        """Each photo with a number that changes when its record does, which is far quicker than the records."""
+        """Each photo with a number that changes when its record or our tag does. Far quicker than the records."""
 
         @cache
         def named(numbers: bytes) -> bytes:
-            return ascii([self._tags.get(int(number)) for number in numbers.split(b",")]).encode()
+            return ascii([self._tags.get(own) or self._ours.get(own) for own in map(int, numbers.split(b","))]).encode()
 
         with self._one_view():
             photos, start = self._all_photos(), xxhash.xxh3_64_intdigest(ascii((self.setup, self._identity)).encode())
@@ -116,14 +133,16 @@ class Database:
                     states[number] = xxhash.xxh3_64_intdigest(text, states.get(number, start))
         return ((path, states[number] + number) for path, number in photos.items())
 
-    def our_tags(self) -> dict[str, set[str]]:
-        """Those of our two tags that digiKam shows on each photo."""
-        query = "SELECT imageid, name FROM ImageTags JOIN Tags ON tagid = Tags.id WHERE name IN (?, ?)"
+    def our_tags(self, paths: Iterable[str] | None = None) -> dict[str, set[str]]:
+        """Those of our two tags that digiKam shows on each photo that it knows."""
+        query = "SELECT imageid, tagid FROM ImageTags WHERE imageid IN (SELECT value FROM json_each(?))"
         by_image = defaultdict(set)
         with self._one_view():
-            for image, name in self._db.execute(query, tuple(DECISION_TAGS.values())):
-                by_image[image].add(name)
-            return {path: by_image[number] for path, number in self._all_photos().items() if number in by_image}
+            numbers = self._all_photos() if paths is None else self._numbers(paths)
+            for image, tag in self._db.execute(query, (json.dumps(list(numbers.values())),)):
+                if tag in self._ours:
+                    by_image[image].add(self._ours[tag])
+        return {path: by_image[number] for path, number in numbers.items()}
 
     def unconfirmed_faces(self) -> int:
         query = "SELECT count(*) FROM ImageTagProperties WHERE property IN ('autodetectedFace', 'ignoredFace')"

@@ -65,6 +65,7 @@ class Record:
     # By XMP property, and `tags`, `date`, `position`, `faces`, `contact` and `identity`. Blank values are left out.
     values: dict[str, Any]
     obstacle: str | None = None  # something that no sidecar can express
+    may_be_copied: bool = False  # from an identical file that digiKam knew, in place of reading this one's sidecar
 
     def to_json(self) -> str:
         return json.dumps(self.values, sort_keys=True)
