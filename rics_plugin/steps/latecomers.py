@@ -1,12 +1,14 @@
 """Notices the marks that come between a shot's decision and the writing of its tag."""
 
+import os
+
 from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.library.families import family_of
 from rics_plugin.library.scan import sidecars_on_disk, stamp_of
 from rics_plugin.steps.changes import Changes
+from rics_plugin.steps.gather import Shot, Survey
 from rics_plugin.steps.index import Index
 from rics_plugin.steps.news import news_of_archived
-from rics_plugin.steps.gather import Shot, Survey
 from rics_plugin.steps.survey import Surveyor
 from rics_plugin.store.ledger import Entry, Ledger
 
@@ -46,4 +48,4 @@ def _has_other_side_files(photo: str, survey: Survey) -> bool:
         return True
     names = survey.side_files.of(photo)
     known = {scan.sidecars.get(name) or scan.sides[name] for name in names}
-    return known != set(map(stamp_of, {*names, *sidecars_on_disk(photo)}))
+    return known != set(map(stamp_of, {*names, *filter(os.path.isfile, sidecars_on_disk(photo))}))
