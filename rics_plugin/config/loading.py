@@ -1,6 +1,7 @@
 """Reads the config file and reports all its faults at once."""
 
 import os
+import re
 import reprlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -70,6 +71,23 @@ def _clashes(settings: Settings) -> Iterator[str]:
 class _TextLoader(yaml.BaseLoader):
     """Leaves scalars as typed, so that a folder named 2024 or 010 or no stays a name."""
 
+    def check_printable(self, data: str) -> None:
+        if match := self.NON_PRINTABLE.search(data):
+            lines = data[: match.start()].split("\n")
+            keys = re.findall(r"(?m)^ *(\w+):", data[: match.start()]) or ["top level"]
+            raise ValueError(f"line {len(lines)}: {keys[-1]}: found the character {match[0]!r}; accepted: UTF-8 text")
+
+    def scan_flow_scalar(self, style: str) -> Any:
+        try:
+            return super().scan_flow_scalar(style)
+        except (ValueError, OverflowError):
+            raise yaml.MarkedYAMLError(problem="\\U names no character", problem_mark=self.get_mark()) from None
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        """Joins the two halves in which JSON writes an emoji."""
+        text = str(super().construct_scalar(node))
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -98,6 +116,8 @@ def _read(file: Path) -> Settings:
         ) from error
     except yaml.YAMLError as error:
         raise UsageError(f"{file}: not UTF-8 text; save it as UTF-8 ({str(error).splitlines()[0]})") from error
+    except ValueError as error:
+        raise UsageError(f"{file}: {error}") from error
     except RecursionError as error:
         raise UsageError(f"{file}: nested too deeply") from error
     try:

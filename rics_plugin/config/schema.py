@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from rics_plugin.budget import FORMS, Budget
+from rics_plugin.usable_text import usable_text
 
-MAX_INTERESTS, MAX_PHRASE, MAX_ABOUT = 200, 200, 5000
+MAX_INTERESTS, MAX_PHRASE, MAX_ABOUT, MAX_PATH = 200, 200, 5000, 4096
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -26,6 +27,11 @@ def _budget(value: object) -> Budget:
     return Budget.parse(value)
 
 
+def _nameable(path: Path) -> Path:
+    os.fsencode(path)  # fails where the system's encoding lacks one of its letters
+    return path
+
+
 def _location(path: Path, info: ValidationInfo) -> Path:
     folder = info.context["folder"] if info.context else Path.cwd()
     return Path(os.path.realpath(folder / os.path.expanduser(path)))
@@ -33,7 +39,8 @@ def _location(path: Path, info: ValidationInfo) -> Path:
 
 def _url(url: str) -> str:
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or set(url) & set("@?# "):
+    is_plain = url.isprintable() and set(url).isdisjoint("@?# ")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not is_plain:
         raise ValueError("an address such as http://localhost:2342, without a password")
     return url.rstrip("/")
 
@@ -48,7 +55,7 @@ def _command(value: object, info: ValidationInfo) -> Command:
         words = shlex.split(value) if isinstance(value, str) else value
     except ValueError:
         words = None
-    if not (words and isinstance(words, list) and all(isinstance(word, str) and "\0" not in word for word in words)):
+    if not (words and isinstance(words, list) and all(isinstance(word, str) for word in words)):
         raise ValueError("a command line with its quotes closed, or a list of its words")
     return Command(tuple(map(os.path.expanduser, words)), _location(Path(), info))
 
@@ -60,12 +67,12 @@ def _text_edit(method: str, *arguments: str) -> BeforeValidator:
 _one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
 _any_case = _text_edit("casefold")
 _decimal_comma = _text_edit("replace", ",", ".")
-Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
+Text = Annotated[str, Field(min_length=1)]
 Texts = Annotated[tuple[Text, ...], _one_or_many]
-Location = Annotated[Path, _text_edit("strip"), BeforeValidator(lambda value: value or None), AfterValidator(_location)]
+Place = Annotated[Path, _text_edit("strip"), BeforeValidator(lambda value: value or None), AfterValidator(_nameable)]
+Location = Annotated[Place, AfterValidator(_location)]
 Phrase = Annotated[str, Field(max_length=MAX_PHRASE, pattern=r"\w")]
-Example = Annotated[Path, _text_edit("strip"), BeforeValidator(lambda value: value or None)]
-Examples = Annotated[tuple[Example, ...], _one_or_many]
+Examples = Annotated[tuple[Place, ...], _one_or_many]
 Score = Annotated[float, Field(ge=-1, le=1), _decimal_comma]
 
 
@@ -73,8 +80,26 @@ def option(default: Any, *, accepts: str, about: str, example: str, **limits: An
     return Field(default, title=accepts, description=about, examples=[example], **limits)
 
 
+def _texts_in(value: object) -> Iterable[str]:
+    """No key takes more than a list of lists. Going by identity keeps YAML's aliases from multiplying the work."""
+    found = {id(value): value}
+    for _ in range(2):
+        for part in list(found.values()):
+            inner = [*part, *part.values()] if isinstance(part, dict) else part if isinstance(part, list) else ()
+            found.update((id(item), item) for item in inner)
+    return (part for part in found.values() if isinstance(part, str))
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _text_is_usable(cls, value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(cls.model_fields[info.field_name or ""].default, Section):  # which checks its own keys
+            for text in _texts_in(value):
+                usable_text(text)
+        return value
 
     @model_validator(mode="before")
     @classmethod
@@ -158,7 +183,7 @@ class Host(Section):
     token_file: Location | None = option(
         None, accepts="a file", about="Holds that token, in place of the variable.", example="~/.config/rics/token"
     )
-    paths: dict[Location, str] = option(
+    paths: dict[Location, Annotated[str, Field(max_length=MAX_PATH)]] = option(
         {},
         accepts="lines of 'folder here: folder there'",
         about="How the server names your folders: for Immich in full, for PhotoPrism from its originals folder on.",
