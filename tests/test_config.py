@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rics_plugin.budget import Budget
+from rics_plugin.cli import main
 from rics_plugin.config import ConfigSource
 from rics_plugin.config.describe import reference_table, sample_config
 from rics_plugin.errors import UsageError
@@ -84,6 +85,9 @@ def test_all_errors_come_at_once(load):
         ("interests:\n\tanimal: 1", "line 2"),
         ("- a\n- b", "top level"),
         (b"library: caf\xe9", "UTF-8"),
+        ("keep: 1\nabout: a\0", "line 2: about: found the character"),
+        ('keep: 1\nabout: "\\UFFFFFFFF"', "line 2: .U names no character"),
+        ('host: {name: immich, url: "http://localhost/\\udce9"}', "host.url: found"),
         ("[" * 5000, "nested too deeply"),
         ("#" * 1_000_001, "limit of 1 MB"),
         ("library: p\nstate_dir: p/state", "outside the library"),
@@ -93,6 +97,36 @@ def test_all_errors_come_at_once(load):
 def test_broken_files_name_the_cause(load, text, cause):
     with pytest.raises(UsageError, match=cause):
         load(text)
+
+
+PLACES = (
+    "library: [a, X]", "keep: X", "interests: {X: 1}", "about: X", "examples: {like: [X]}", "examples: {unlike: X}",
+    "always_keep: {tags: [X]}", "exclude: X", "sidecar: {folder: X}", "host: X", "host: {database: X}",
+    "host: {token_file: X}", "host: {paths: {X: a}}", "host: {paths: {a: X}}", "hooks: {after_pass: [[a, X]]}",
+    "model: X", "state_dir: X",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize("line", PLACES)
+@pytest.mark.parametrize("escape", ["\\0", "\\ud800"])
+def test_text_that_nothing_can_hold_is_refused_by_its_key(load, line, escape):
+    with pytest.raises(UsageError, match=rf"c.yaml: {line.split(':')[0]}[\w.]*: found .*without a NUL"):
+        load(line.replace("X", f'"x{escape}"'))
+
+
+def test_a_nul_in_an_example_or_an_argument_is_a_usage_error(library, capfdbinary):
+    library.configure(examples={"like": ["x\0"]})
+    result = library.rics("run")
+    assert result.status == 2 and "examples.like" in result.err
+    for arguments, name in ((["run", "x\0"], "LIBRARY"), (["search", "x\ud800"], "TEXT")):
+        with pytest.raises(SystemExit, match="2"):
+            main(arguments)
+        assert f"argument {name}: found" in capfdbinary.readouterr().err.decode()
+
+
+def test_escapes_for_an_odd_file_name_and_for_an_emoji_pass(load, tmp_path):
+    settings = load('{"library": "caf\\udce9", "about": "I love dogs \\ud83d\\ude0a"}')
+    assert settings.roots == [f"{tmp_path}/caf\udce9"] and settings.about == "I love dogs \U0001f60a"
 
 
 def test_relative_and_nested_folders(load, tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rics_plugin import __version__
 from rics_plugin.budget import FORMS, Budget
+from rics_plugin.usable_text import usable_text
 
 
 def _budget(text: str) -> Budget:
@@ -14,10 +15,17 @@ def _budget(text: str) -> Budget:
         raise argparse.ArgumentTypeError(f"found {text!r}; accepted: {error}") from None
 
 
+def _text(text: str) -> str:
+    try:
+        return usable_text(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"found {text!r}; accepted: {error}") from None
+
+
 def _path(text: str) -> Path:
     if not text:  # an unset shell variable must not mean the current folder
         raise argparse.ArgumentTypeError("found an empty path")
-    return Path(text)
+    return Path(_text(text))
 
 
 def _count(text: str) -> int:
@@ -76,7 +84,7 @@ def build_parser() -> argparse.ArgumentParser:
     explain = command("explain", "say why a photo is kept or archived", library=False)
     explain.add_argument("photo", type=_path, metavar="PHOTO", help="its path, also from the top of the library")
     search = command("search", "find photos by a text, or by another photo", library=False)
-    search.add_argument("text", nargs="*", metavar="TEXT", help="what they show, in English")
+    search.add_argument("text", nargs="*", type=_text, metavar="TEXT", help="what they show, in English")
     search.add_argument("--like", type=_path, metavar="PHOTO", help="any photo, in the library or not")
     search.add_argument("--kept", action="store_true", help="search only the kept photos")
     search.add_argument("--limit", type=_count, default=15, metavar="N", help="how many to print (default: 15)")

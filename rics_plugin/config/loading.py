@@ -83,7 +83,7 @@ class _TextLoader(yaml.BaseLoader):
         except (ValueError, OverflowError):
             raise yaml.MarkedYAMLError(problem="\\U names no character", problem_mark=self.get_mark()) from None
 
-    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+    def construct_scalar(self, node: yaml.ScalarNode) -> str:
         """Joins the two halves in which JSON writes an emoji."""
         text = str(super().construct_scalar(node))
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
