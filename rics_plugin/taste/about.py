@@ -1,199 +1,174 @@
-"""Reads likes, dislikes and their strengths out of a few sentences of English.
+"""Reads likes, dislikes and their strengths out of a few sentences of English, where their meaning is sure.
 
-A sentence is cut into pieces at its commas and conjunctions. A piece has a subject, a feeling, or both.
-A feeling before its subject holds for the list that follows, and one after it for the list before.
+A passage that cannot be read has no effect. Nor have those around it whose meaning it could change.
 """
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
-from rics_plugin.taste import lexicon as en
+from rics_plugin.taste import doubt
+from rics_plugin.taste.clause import LIKED, Form, read_clause
+from rics_plugin.taste.lexicon import SCORED, Role
+from rics_plugin.taste.lists import Item, Lists, Opinion
+from rics_plugin.taste.names import singulars
+from rics_plugin.taste.passages import Passage, passages, pieces
+from rics_plugin.taste.subject import Subject
+from rics_plugin.taste.words import UnsureError, Word, holds, require
 
-_LIKED, _DISLIKED, _TOLERATED, _DEMOTED = 0.7, -0.7, 0.3, -0.3
-_BARE_WORDS = 3  # a longer piece without a known feeling is a remark, or another language
-_SEPARATORS = en.LISTING | en.TURNING | en.EXCEPTING | en.DEMOTING | en.EXPLAINING
-_AROUND_A_VERB = en.SPEAKERS | en.HELPERS | en.NEGATIONS | en.STRONGER | en.WEAKER
-_NO_SUBJECT = _AROUND_A_VERB | en.FILLERS | en.VERBS.keys()
-_ENDS_A_SUBJECT = en.SPEAKERS | en.HELPERS | en.NEGATIONS
-_IDIOM = re.compile(rf"\b(?:{'|'.join(idiom.replace('_', ' ') for idiom in en.IDIOMS)})\b")
-_REWRITES = (
-    (r"[\u2018\u2019\u02bc`\u00b4]", "'"),
-    (r"\b(?:can'?t|cannot)\b", "can not"),
-    (r"\bwon'?t\b", "will not"),
-    (r"\b(do|does|did|is|are|was|were|would|could|should|have|has|ai)n'?t\b", r"\1 not"),
-    (r"\bi'?m\b", "i am"),
-    (r"'re\b", " are"),
-    (r"\b(it|that|there|what)'s\b", r"\1 is"),
-    (r"'(?:d|ve|ll)\b", ""),
-    (r"\bnot (?:only|just)\b", ""),
-    (r"\bbut also\b", "and"),
-    (r"\be\.g\.|\bfor example\b|[\u2013\u2014\u2022*]", ","),
-    (r"\b(anything|everything|all) but\b", "not"),
-    (r"\bnothing but\b", "only"),
-    (r"\b(prefer\b[^.,;]+?) (?:to|over) (?!keep|see|have|take|shoot)", r"\1 rather than "),
-)
+_HEADING_OPENERS = ("things", "stuff", "what", "photos", "pictures", "that")
+
+
+class Unread(NamedTuple):
+    text: str
+    subjects: list[str]  # a guess at what it is about
 
 
 class Reading(NamedTuple):
     scores: dict[str, float]
-    skipped: list[str]  # what was said with no feeling that we know
+    unread: list[Unread]
 
 
-@dataclass
-class _Piece:
-    opener: str  # the separator before it
-    before: list[str]
-    subject: str
-    after: list[str]
-    closer: str
-    score: float | None = None
-    inherited: bool = False
-
-    @property
-    def is_bare(self) -> bool:
-        content = [word for word in self.subject.split() if word not in en.FILLERS]
-        return len(content) <= _BARE_WORDS and _ENDS_A_SUBJECT.isdisjoint(self.before + self.after)
+@dataclass(eq=False)
+class _Entry:
+    passage: Passage
+    is_read: bool = False
+    scores: list[tuple[Subject, float]] = field(default_factory=list)
+    waiting: Sequence[Item] = ()  # subjects without an opinion
+    opinion: Opinion | None = None  # the last one in it
 
 
 def read_about(text: str) -> Reading:
-    pieces: list[_Piece] = []
-    feeling, under_heading = None, False
-    for sentence in _sentences(text):
-        start = len(pieces)
-        pieces += _pieces(sentence)
-        goes_on = under_heading or sentence[0] in en.ECHOES or sentence[-1] in en.ECHOES
-        feeling = _judge(pieces, start, feeling if goes_on else None)
-        # "Dislikes:" holds for the lines below it.
-        under_heading = sentence[-1] == ":" or (under_heading and all(piece.inherited for piece in pieces[start:]))
-    scores, skipped = {}, []
-    for piece in pieces:
-        if piece.subject and piece.score is None and not piece.is_bare:
-            skipped.append(piece.subject)
-        elif piece.subject:
-            scores[piece.subject] = _LIKED if piece.score is None else round(piece.score, 2)
-    return Reading(scores, skipped)
+    entries = _read_in_turn(list(passages(text)))
+    _like_bare_lists(entries)
+    _spread_doubt(entries)
+    _drop_contradictions(entries)
+    scores = {subject.text: round(score, 2) for entry in entries if entry.is_read for subject, score in entry.scores}
+    left_out = [entry.passage for entry in entries if not entry.is_read and not _is_mere_reason(entry.passage)]
+    return Reading(scores, [Unread(passage.text, _guess_subjects(passage.words)) for passage in left_out])
 
 
-def _sentences(text: str) -> Iterator[list[str]]:
-    text = text.casefold()
-    for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)
-    # A line break ends a sentence, unless the line was only wrapped.
-    for sentence in re.split(r"[.!;]+|(?<=:)\s*\n|\n(?=\s*[-,\n]|\s*(?:i|no|not|likes?|dislikes?)\b)", text):
-        joined = _IDIOM.sub(lambda match: match[0].replace(" ", "_"), " ".join(sentence.replace("?", ",").split()))
-        if words := re.findall(r"\w+(?:['-]\w+)*|[,:&/()-]", joined):
-            yield words
+def _read_in_turn(found: Sequence[Passage]) -> list[_Entry]:
+    entries: list[_Entry] = []
+    heading: _Entry | None = None
+    for passage in found:
+        if heading and (passage.is_heading or passage.paragraph != heading.passage.paragraph):
+            heading = None
+        entry = _Entry(passage)
+        try:
+            _read(entry, entries, heading)
+            entry.is_read = True
+        except UnsureError:
+            # What follows may stand under it: it could be a heading without a colon.
+            is_item = passage.is_bullet and not holds(passage.words, *SCORED)
+            heading = entry if heading and not is_item else heading
+        if passage.is_heading:
+            heading = entry
+        elif heading and heading.is_read and entry.opinion != heading.opinion and not passage.is_bullet:
+            heading = None
+        entries.append(entry)
+    return entries
 
 
-def _pieces(sentence: list[str]) -> Iterator[_Piece]:
-    opener, words = "", list[str]()
-    for word in [*sentence, ","]:
-        is_complete = bool(words) and words[-1] not in _NO_SUBJECT and not en.VERBS.keys().isdisjoint(words)
-        turns = is_complete and word in ("without", "especially", "i")
-        if word in _SEPARATORS or turns or (is_complete and word == "like"):  # "I love animals like cats"
-            if words:
-                yield _split(opener, words, word)
-            if words or opener in ("", *en.LISTING):
-                opener = word if word in _SEPARATORS else ","
-            words = [word] if turns else []
-        else:
-            words.append(word)
+def _read(entry: _Entry, earlier: Sequence[_Entry], heading: _Entry | None) -> None:
+    passage, before = entry.passage, earlier[-1] if earlier else None
+    require(not passage.follows(Role.BECAUSE) and (not heading or heading.is_read))
+    if passage.is_heading:
+        clause = read_clause(list(dropwhile(lambda word: word.text in _HEADING_OPENERS, passage.words)))
+        require(clause.score and not clause.subject.words and not clause.subject.is_pronoun)
+        entry.opinion = Opinion(clause._replace(form=Form.LEADING), clause.score)
+        return
+    is_contrast = passage.follows(Role.BUT)
+    is_led = bool(heading) and not passage.turn
+    opinion = heading.opinion if heading and is_led else before.opinion if before else None
+    lists = Lists(opinion, before.waiting if before else (), is_first=not before)
+    lists.read(list(pieces(passage.words)), is_led)
+    if is_led and opinion and lists.opinion != opinion:  # "Dislikes: - no people"
+        require(holds(passage.words, Role.SPEAKER) or (lists.opinion and opinion.score > 0))
+    if passage.is_question:
+        require(not lists.scores or passage.words[0].can(Role.RHETORICAL))
+    inherited = 0 if lists.has_answered or not before else len(before.waiting)
+    require(not (is_contrast and lists.waiting[inherited:] and lists.scores))
+    if lists.has_answered and before:
+        # "Memes. Receipts. Delete them" does not say how far back it reaches.
+        require(len(earlier) < 2 or not earlier[-2].waiting or before.passage.is_question)
+        before.waiting = ()
+    entry.scores, entry.waiting = lists.scores, lists.waiting[inherited:]
+    entry.opinion = lists.opinion if lists.scores or not entry.waiting else None
 
 
-def _split(opener: str, words: list[str], closer: str) -> _Piece:
-    """Parts the subject from the words before and after it."""
-    for place in range(len(words) - 1, 0, -1):  # "as a birder I love owls", "my wife hates cats"
-        is_verb = words[place] in en.VERBS and (words[place - 1] in _AROUND_A_VERB or words[place].endswith("s"))
-        if is_verb and any(word not in _NO_SUBJECT and word not in en.VERDICTS for word in words[place:]):
-            while place and words[place - 1] in _NO_SUBJECT:
-                place -= 1
-            words = words[place:]
-            break
-    start = _next_subject(words, 0)
-    if words[start:] and words[start] in en.VERDICTS:  # "the best photos are of the kids"
-        later = _next_subject(words, start + 1)
-        if words[later:] and words[later] not in en.VERDICTS and not en.HELPERS.isdisjoint(words[start:later]):
-            start = later
-    end = next((place for place in range(start, len(words)) if words[place] in _ENDS_A_SUBJECT), len(words))
-    has_verb = not set(words[:start]).isdisjoint(en.VERBS)
-    trailing = _NO_SUBJECT if has_verb else _NO_SUBJECT | en.VERDICTS.keys()
-    while end > start and words[end - 1] in trailing:
-        end -= 1
-    subject = " ".join(words[start:end]).replace("_", " ")
-    return _Piece(opener, words[:start], "" if subject in ("everything", "nothing") else subject, words[end:], closer)
-
-
-def _next_subject(words: list[str], start: int) -> int:
-    return next((place for place in range(start, len(words)) if words[place] not in _NO_SUBJECT), len(words))
-
-
-def _feeling(piece: _Piece) -> float | None:
-    words = piece.before + piece.after
-    cues = [(word, en.VERBS[word]) for word in words if word in en.VERBS]
-    if en.VERBS.keys().isdisjoint(piece.before):
-        cues += [(word, en.VERDICTS[word]) for word in words if word in en.VERDICTS]
-    if not cues:
-        return None
-    # "I want fewer", "I would love to get rid of": the negative word says what is meant.
-    word, score = min(cues, key=lambda cue: (cue[1] > 0, -abs(cue[1])))
-    denials = en.NEGATIONS.intersection(words)
-    if "without" in piece.before and (score < 0 or len(denials) > 1):  # "I hate photos without people"
-        return _LIKED
-    if denials:
-        if score < 0:
-            return 1.0 if word in en.DISPOSALS else _TOLERATED
-        return -1.0 if "at_all" in words or "never" in words else _DISLIKED
-    return _graded(score, words)
-
-
-def _graded(score: float, words: list[str]) -> float:
-    if not en.WEAKER.isdisjoint(words):
-        return score / 2
-    return score if en.STRONGER.isdisjoint(words) or abs(score) < _LIKED else score / abs(score)
-
-
-def _judge(pieces: list[_Piece], start: int, running: float | None) -> float | None:
-    """Scores the pieces from `start` on, which are one sentence. Returns the feeling that holds at its end."""
-    explaining = False
-    for place, piece in enumerate(pieces[start:], start):
-        words, feeling = piece.before + piece.after, _feeling(piece)
-        explaining = piece.opener in en.EXPLAINING or (explaining and feeling is None and piece.opener in en.LISTING)
-        if explaining:
-            piece.subject = ""
+def _like_bare_lists(entries: Sequence[_Entry]) -> None:
+    """Subjects without any opinion are liked, unless something else in the text could mean otherwise."""
+    place, is_all_read = 0, all(entry.is_read for entry in entries)
+    for is_waiting, group in groupby(entries, lambda entry: bool(entry.waiting)):
+        run = list(group)
+        before = entries[max(place - 1, 0) : place]
+        place += len(run)
+        if not is_waiting:
             continue
-        if feeling is not None:
-            leads = any(word in en.VERBS or word in en.VERDICTS for word in piece.before)
-            if not leads if piece.subject else piece.closer != ":":
-                _judge_earlier(pieces, place, feeling)
-            piece.score, running = feeling, feeling if leads or not piece.subject else None
+        try:
+            require(is_all_read)
+            for entry in run:
+                for item in entry.waiting:
+                    entry.scores.append((item.clause.subject, _bare_score(item, entry, before, len(entries))))
+        except UnsureError:
+            for entry in run:
+                entry.is_read = False
+
+
+def _bare_score(item: Item, entry: _Entry, before: Sequence[_Entry], passages_in_all: int) -> float:
+    passage, clause = entry.passage, item.clause
+    require(clause.form is Form.BARE and not passage.is_question)
+    if not clause.subject.is_known:  # it may be a heading or a groan: "Negatives: cars", "cars, bleh"
+        is_listed = (len(entry.waiting) > 1 or passages_in_all == 1) and not holds(passage.words, Role.COLON)
+        is_joined = len(clause.subject.words) == 1 and holds(item.joints, Role.AND)
+        require(is_listed and (clause.subject.is_noun or is_joined))
+    require(passage.words[0].text != "+" and not passage.turn and not holds(clause.subject.words, Role.FLAW))
+    score = clause.subject.scored(LIKED)
+    # "I hate cars. Trucks." and "Dogs are great, cats" could go on in either sense.
+    require(all(other.scores and min(score for _, score in other.scores) >= LIKED for other in before))
+    require(not entry.opinion or not entry.waiting[0].joints)
+    require(score < 0 or not holds(clause.subject.words, Role.CLUTTER) or passages_in_all == 1)
+    first = entry.waiting[0]  # "anything but cars or trucks"
+    return score if item is first else clause.subject.scored(first.clause.subject.scored(LIKED))
+
+
+def _spread_doubt(entries: Sequence[_Entry]) -> None:
+    """From the passages that were not understood to those that they could qualify or take back."""
+    sentences = {number: list(own) for number, own in groupby(entries, lambda entry: entry.passage.sentence)}
+    for place, entry in enumerate(entries):
+        if entry.is_read or entry.scores or any(item.clause.form is Form.BARE for item in entry.waiting):
             continue
-        denied = not en.NEGATIONS.isdisjoint(words)
-        if piece.opener in en.DEMOTING:
-            running = running / 2 if running and piece.opener == "more_than" else _DEMOTED
-        elif piece.opener in en.EXCEPTING or (denied and piece.opener in en.TURNING and "not" in words):
-            running = _LIKED if running and running < 0 else -1.0 if running == 1 else _DISLIKED
-        elif denied and not piece.subject:  # "Cars? No."
-            _judge_earlier(pieces, place, _DISLIKED)
-        elif denied:
-            running = -1.0 if "no" in words else min(running or 0, _DISLIKED)
-        elif (piece.opener in en.TURNING and en.STRONGER.isdisjoint(words)) or not en.SPEAKERS.isdisjoint(piece.before):
-            running = None
-        piece.score = None if running is None else _graded(running, words)
-        piece.inherited = not denied and piece.opener not in en.EXCEPTING | en.DEMOTING
-    return running
+        doubtful, own = entry.passage, sentences[entry.passage.sentence]
+        earlier, later = own[: own.index(entry)], own[own.index(entry) + 1 :]
+        if place and not (doubtful.is_bullet or doubtful.is_heading):
+            for other in earlier or sentences[entries[place - 1].passage.sentence]:
+                other.is_read = other.is_read and not doubt.takes_back(doubtful, other.passage, other.scores)
+        framed = later if doubt.frames_its_sentence(doubtful) else []
+        if doubt.frames_the_next(doubtful) and place + 1 < len(entries):
+            framed = later or sentences[entries[place + 1].passage.sentence]
+        for other in framed:
+            other.is_read = False
 
 
-def _judge_earlier(pieces: list[_Piece], place: int, feeling: float) -> None:
-    """Gives a feeling to the list that it follows: "cars and trucks are dull", "I have cats. I love them"."""
-    has_subject = bool(pieces[place].subject)
-    for earlier, later in zip(reversed(pieces[:place]), reversed(pieces[1 : place + 1]), strict=True):
-        is_taken = earlier.score is not None and not earlier.inherited
-        # In "I love dogs and cats, cars are dull" the comma ends the first list.
-        ends = later.opener not in en.LISTING or (earlier.score is not None and later.opener == ",")
-        if is_taken or (ends and (has_subject or later is not pieces[place])):
-            return
-        if earlier.score is not None and has_subject and earlier.opener != ",":
-            return
-        earlier.score, earlier.inherited = feeling, False
+def _drop_contradictions(entries: Sequence[_Entry]) -> None:
+    signs: dict[str, set[bool]] = {}
+    judged = [(entry, subject, score) for entry in entries if entry.is_read for subject, score in entry.scores]
+    for _, subject, score in judged:
+        for form in (subject.text, *singulars(subject.text)):
+            signs.setdefault(form, set()).add(score > 0)
+    for entry, subject, _ in judged:
+        if any(len(signs[form]) > 1 for form in (subject.text, *singulars(subject.text))):
+            entry.is_read = False
+
+
+def _is_mere_reason(passage: Passage) -> bool:
+    return passage.follows(Role.BECAUSE) and not holds(passage.words, Role.THING)
+
+
+def _guess_subjects(words: Sequence[Word]) -> list[str]:
+    runs = groupby(words, lambda word: word.can(Role.THING, Role.TRAIT, Role.NAME))
+    groups = [list(run) for is_subject, run in runs if is_subject]
+    known = [" ".join(word.text for word in run) for run in groups if holds(run, Role.THING, Role.NAME)]
+    return list(dict.fromkeys(known or [word.text for word in words if word.can(Role.PLURAL)]))

@@ -1,12 +1,16 @@
 """Lists what the config's `interests` and `about` ask for, and how each is to be recognised."""
 
 import difflib
+from math import inf
 from typing import Literal, NamedTuple
 
+import yaml
+
 from rics_plugin.config import Settings
+from rics_plugin.config.schema import MAX_PHRASE
 from rics_plugin.errors import UsageError
 from rics_plugin.features.head import Head
-from rics_plugin.taste.about import read_about
+from rics_plugin.taste.about import Unread, read_about
 from rics_plugin.taste.names import CATEGORIES, CLUTTER, JARGON, category_of, plain
 
 
@@ -21,7 +25,7 @@ class Interest(NamedTuple):
 def read_interests(settings: Settings, head: Head | None) -> tuple[list[Interest], list[str]]:
     """With remarks for the user. Where both name a subject, `interests` overrules `about`."""
     reading = read_about(settings.about)
-    notes = [f"about: '{words}' is left out: no like or dislike was recognised in it." for words in reading.skipped]
+    notes = [advice(unread) for unread in reading.unread]
     known = head.names if head else []
     found: dict[tuple[str, str], Interest] = {}
     source: Literal["about", "interests"]
@@ -49,3 +53,15 @@ def read_interests(settings: Settings, head: Head | None) -> tuple[list[Interest
                 f"without captions; accepted: {', '.join(known)}"
             )
     return interests, notes
+
+
+def advice(unread: Unread) -> str:
+    subjects = [subject[:MAX_PHRASE] for subject in unread.subjects] or ["SUBJECT"]
+    more, less = (
+        yaml.safe_dump(dict.fromkeys(subjects, score), default_flow_style=True, sort_keys=False, width=inf).strip()
+        for score in (1, -1)
+    )
+    return (
+        f"about: '{unread.text}' has no effect, since its meaning is not sure. "
+        f"In its place write `interests: {more}` for more, or `interests: {less}` for less."
+    )

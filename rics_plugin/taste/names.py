@@ -36,8 +36,14 @@ def plain(phrase: str) -> str:
     return re.sub(rf"^(?:(?:{_PICTURES}|shots) of )?(?:my |our |the )?| {_PICTURES}$", "", phrase) or phrase
 
 
+def singulars(phrase: str) -> list[str]:
+    """What it could be the plural of."""
+    forms = (phrase.removesuffix("s"), re.sub("(?<=[sxzho])es$", "", phrase), re.sub("ies$", "y", phrase))
+    return [form for form in forms if form != phrase]
+
+
 def category_of(phrase: str, names: Container[str]) -> str | None:
     if phrase in ("outdoors", "indoors"):
         return None
-    forms = (phrase, phrase.removesuffix("s"), phrase.removesuffix("es"), re.sub("ies$", "y", phrase))
+    forms = (phrase, *singulars(phrase))
     return next((name for form in forms if (name := _NAME_OF.get(form, form)) in names), None)
