@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from tests.support import DATA, array, needs_data, xmp
+from tests.test_marks import shots
 
 pytestmark = [needs_data, pytest.mark.skipif(not shutil.which("darktable"), reason="darktable is not installed")]
 RAWS = ("raw-canon-eos-d30-crw.CRW", "raw-pixel-7-test.dng")
@@ -47,6 +48,18 @@ def test_tags_a_flip_a_stale_echo_and_a_clean(library, darktable, tmp_path, firs
     assert darktable() == flipped
     library.json("clean")
     assert darktable() == {name: (*row[:3], row[3] | {"edited"}) for name, row in before.items()}
+
+
+def test_its_rewriting_a_sidecar_changes_no_holding(library, darktable):
+    library.add("undated.jpg", 0, xmp=xmp('xmp:Label="Red"', array("lr:hierarchicalSubject", "pets|dog")))
+    library.copy_in(DATA / "formats" / name for name in (RAWS[1], "jpeg-large-hochuferweg.jpg"))
+    library.configure(host="darktable")
+    library.run()
+    before = {name: shot.holds for name, shot in shots(library).items()}
+    darktable()
+    library.run()
+    assert all("darktable:xmp_version" in file.read_text() for file in library.root.glob("*.xmp"))
+    assert {name: shot.holds for name, shot in shots(library).items()} == before
 
 
 @pytest.mark.parametrize("name", RAWS)

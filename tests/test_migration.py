@@ -1,7 +1,9 @@
-"""What release 0.1.0 stored opens whole.
+"""What earlier releases stored opens whole.
 
-The archive holds drawn photos, the state that 0.1.0 made of them under `keep: 40%` after three archived ones were moved
-away, and what its `rics list --json` printed.
+Each archive holds drawn photos and the state that a release made of them under `keep: 40%`. For format 1, three
+archived photos were moved away, and `lists.json` is what `rics list --json` printed. For format 2, the machine's
+clock was ten years behind at first, two archived photos were moved away, and `6.jpg` got five stars just before its
+folder was renamed.
 """
 
 import contextlib
@@ -13,6 +15,7 @@ from pathlib import Path
 import pytest
 import xxhash
 
+from rics_plugin.holdings import Kind, kind_of, unpack_holdings
 from rics_plugin.review.outcome import describe
 from rics_plugin.store.ledger import load_ledger
 from rics_plugin.store.state import reading
@@ -52,3 +55,22 @@ def test_a_raw_that_format_1_hashed_in_full_is_still_recognised(library, tmp_pat
     (library / "renamed.dng").write_bytes(raw)
     summary = library.run("--keep", "40%")
     assert (summary["embedded"], summary["moved_away"], library.tag("renamed.dng")) == (0, 3, "keep")
+
+
+def test_format_2(library, tmp_path):
+    with tarfile.open(Path(__file__).parent / "data/format-2.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with reading(library.state) as catalogue:
+        catalogue.use_roots(["/former/photos"])
+        for draft, keepers in ((False, 4), (True, 2)):
+            ledger = load_ledger(catalogue, draft)
+            assert (len(ledger.present), ledger.gone.sum(), ledger.kept.sum()) == (8, 3, keepers)
+            for shot in map(ledger.entry, range(len(ledger))):
+                assert shot.taken == 1718020800 + 86400 * int(Path(shot.path).stem)
+                assert shot.stem and {Kind.CAPTION, Kind.DATE} <= set(map(kind_of, unpack_holdings(shot.holds)))
+    keepers = library.tagged("keep")
+    library.configure(keep="40%", host="none")
+    summary = library.run()
+    assert (summary["embedded"], summary["pinned"]) == (0, 1)
+    assert library.tagged("keep") - keepers == {"trip/6.jpg"}
+    assert library.run()["written"] == 0 and library.tag("trip/6.jpg") == "keep"

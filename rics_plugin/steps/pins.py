@@ -17,7 +17,7 @@ def idle_tags(shots: Ledger, wanted: AlwaysKeep) -> list[str]:
     """Notes on the entries that are likely misspelt."""
     causes = "\n".join(set(shots.pin_cause.tolist())) if wanted.tags else ""
     idle = (tag for tag in wanted.tags if _pinned_by_tag(tag) not in causes)
-    return [f"always_keep.tags: '{tag}' matches no photo's tags or names." for tag in idle]
+    return [f"always_keep.tags: '{tag}' matches no photo." for tag in idle]
 
 
 @dataclass(frozen=True)

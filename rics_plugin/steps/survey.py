@@ -12,7 +12,6 @@ from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import SIDECAR_SUFFIX, split_suffix
 from rics_plugin.library.shots import group_shots
 from rics_plugin.library.side_files import SideFiles
-from rics_plugin.marks import Decision
 from rics_plugin.progress import track
 from rics_plugin.sampling.sketches import outline
 from rics_plugin.sidecars.files import SidecarNames, read_summary
@@ -63,8 +62,9 @@ class Surveyor:
 
     def entry(self, shot: Shot) -> Entry:
         marks, names = shot.marks, [*(path for path, _ in shot.files), *shot.other_names]
-        pin: Decision | None
-        pin, cause = ("keep", shot.doubt) if shot.doubt else self._pins.of(names, marks)
+        pin, cause = self._pins.of(names, marks)
+        if shot.doubt:
+            pin, cause = "keep", f"{cause} and by {shot.doubt}" if pin == "keep" else shot.doubt
         return Entry.of(pack(shot.files), shot.size, shot.facts)._replace(
             vector=self.matrix.row_of(shot.files[0][1]),
             outline=outline(self.catalogue.sketch(shot.files[0][1])),
