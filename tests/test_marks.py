@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from PIL import ExifTags
 
 from rics_plugin.holdings import Kind, kind_of, unpack_holdings
+from rics_plugin.hosts.digikam.opinion import record_marks
+from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.marks import Marks, marks_from_json
 from rics_plugin.sidecars.foreign import read_side_file
 from rics_plugin.sidecars.keywords import set_decision
@@ -18,6 +20,7 @@ from rics_plugin.sidecars.worth import holdings_of
 from rics_plugin.sidecars.xmp import NAMESPACES, Packet
 from rics_plugin.sidecars.yml import YamlSidecar
 from rics_plugin.store.ledger import load_ledger
+from rics_plugin.store.records import Seed
 from rics_plugin.store.state import reading
 from tests.support import DATA, array, exif, needs_data, xmp
 from tests.test_finding import NOON
@@ -123,6 +126,18 @@ def test_what_photoprism_made_up_is_no_holding():
     text = (DATA / "sidecars/photoprism-1.yml").read_text()
     assert not YamlSidecar(text.encode()).marks.held
     assert kinds(YamlSidecar(f"TitleSrc: manual\n{text}".encode()).marks.held) == {Kind.TITLE}
+
+
+def test_digikams_database_gives_the_holdings_that_a_sidecar_would():
+    def in_database(**values):
+        seed = Seed(Packet().to_bytes(), {"modified": "2020-01-01T08:00:00"})
+        return holdings_of(record_marks(Record("", values), frozenset(), lambda: seed), Marks())
+
+    values = {"dc:title": {"x-default": "Nap"}, "digiKam:ColorLabel": "1", "faces": [["Mia", 0.5, 0.5, 0.1, 0.1]]}
+    written = 'dc:title="Nap" xmp:Label="Red" exif:GPSLatitude="10.5" exif:GPSLongitude="20.5"'
+    found = in_database(**values, position=[10.5, 20.5, None], date="1999-01-01T08:00:00")
+    assert found == held(f'{written} exif:DateTimeOriginal="1999-01-01T08:00:00"', FACES[0])
+    assert not in_database(date="2020-01-01T08:00:00")
 
 
 @given(st.frozensets(st.text('ab"é')), st.frozensets(st.tuples(*[st.floats(-90, 90)] * 2)))

@@ -14,7 +14,7 @@ _OFF_ROUND_NUMBERS = 0.4137  # or a position typed with five decimals could lie 
 # What cameras and apps write where a caption goes.
 _JUNK = re.compile(
     r"(\w+ ){0,2}digital (still )?camera|sony dsc|samsung( csc)?|<[^>]*>|dcim[\\/].*|default|screenshot|untitled|"
-    r"binary comment|exif_jpeg_\w+|op[lp]\w*_\d+|lavc[\d.]+|(created with|processed with|creator: gd-jpeg) .*|"
+    r"binary comment|exif_jpeg_\w+|op[lp]\w*_\d+|lavc[\d.]+|(created with|processed with|optimized by|creator: gd-jpeg) .*|"
     r"( ?[\w-]+ ?[:=][^;]*;){3}.*|.*\ufffd{3}.*|[-_. ]*"
 )
 _BOOKKEEPING = re.compile(
