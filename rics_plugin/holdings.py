@@ -17,6 +17,7 @@ class Kind(StrEnum):
     FILE = "file"  # a further picture file of its shot
     FRAMES = "frames"
     MAP = "map"  # of depth or gain
+    TONES = "tones"  # more than 8 bits
     EDIT = "edit"
     STARS = "stars"  # one holding for each star, so that four stars hold three
     PICK = "pick"
@@ -39,6 +40,11 @@ def holding(kind: Kind, value: str | bytes = "") -> str:
 
 def kind_of(held: str) -> Kind:
     return Kind(held.partition(":")[0])
+
+
+def name_kinds(holdings: Iterable[str]) -> str:
+    kinds = set(map(kind_of, holdings))
+    return " ".join(kind for kind in Kind if kind in kinds)
 
 
 def pack_holdings(holdings: Iterable[str]) -> str:

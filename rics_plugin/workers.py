@@ -10,10 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rics_plugin.errors import RicsError
 
+Task = TypeVar("Task")
 T = TypeVar("T")
 TIME_LIMIT_SECONDS = 120.0
 MAX_WORKERS = 16
@@ -33,37 +34,46 @@ def core_count() -> int:
 
 
 def in_workers(
-    work: Callable[[str], T], tasks: Iterable[str], count: int = 0, time_limit: float = TIME_LIMIT_SECONDS
-) -> Iterator[tuple[str, T | Lost]]:
-    """Yields each task with its result as it is ready. An exception in `work` ends the whole job.
+    work: Callable[[Task], T], tasks: Iterable[Task], count: int = 0, time_limit: float = TIME_LIMIT_SECONDS
+) -> Iterator[tuple[Task, T | Lost]]:
+    with contextlib.closing(Pool(work, count, time_limit)) as pool:
+        yield from pool.map(tasks)
 
-    A `count` of 0 is one worker per core.
-    """
-    waiting, count = deque(tasks), count or core_count()
-    workers: list[_Worker] = []
-    try:
+
+class Pool(Generic[Task, T]):
+    """Its workers start when they are first needed, and stay until it is closed. A `count` of 0 is one per core."""
+
+    def __init__(self, work: Callable[[Task], T], count: int = 0, time_limit: float = TIME_LIMIT_SECONDS) -> None:
+        self._work, self._count, self._time_limit = work, count or core_count(), time_limit
+        self._workers: list[_Worker] = []
+
+    def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, T | Lost]]:
+        """Yields each task with its result as it is ready. An exception in the work ends the whole job."""
+        waiting, workers = deque(tasks), self._workers
         while waiting or any(worker.tasks for worker in workers):
-            starting = [_Worker() for _ in range(min(count - len(workers), len(waiting)))]
+            idle = sum(not worker.tasks for worker in workers)
+            starting = [_Worker() for _ in range(min(self._count - len(workers), len(waiting) - idle))]
             workers += starting
             for worker in starting:
-                worker.send(work)
+                worker.send(self._work)
             for depth in range(_TASKS_AHEAD):
                 for worker in workers:
                     if waiting and len(worker.tasks) <= depth:
                         worker.give(waiting.popleft())
             busy = [worker for worker in workers if worker.tasks]
-            wait([worker.pipe for worker in busy], min(1.0, time_limit))
+            wait([worker.pipe for worker in busy], min(1.0, self._time_limit))
             for worker in busy:
-                result = worker.collect(time_limit)
+                result = worker.collect(self._time_limit)
                 if result is not None:
                     yield worker.tasks.popleft(), result
                 if isinstance(result, Lost):
                     worker.stop()
                     workers.remove(worker)
                     waiting.extendleft(worker.tasks)
-    finally:
-        for worker in workers:
-            worker.stop()
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.pop().stop()
 
 
 class _Worker:
@@ -74,7 +84,7 @@ class _Worker:
         with _interrupts_ignored():
             self._process.start()
         theirs.close()
-        self.tasks: deque[str] = deque()
+        self.tasks: deque[Any] = deque()
         self._ready = False
         self._since = time.monotonic()
 
@@ -82,7 +92,7 @@ class _Worker:
         with contextlib.suppress(OSError):  # a dead worker is noticed in `collect`
             self.pipe.send(message)
 
-    def give(self, task: str) -> None:
+    def give(self, task: object) -> None:
         if not self.tasks:
             self._since = time.monotonic()
         self.tasks.append(task)

@@ -17,7 +17,7 @@ from rics_plugin.library.photo_file import PhotoFile
 MAX_PIXELS = 500_000_000
 GIANT_PIXELS = 70_000_000
 _LONGEST_SHAPE = 3
-_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
+FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -40,9 +40,15 @@ class GiantError(Exception):
 @dataclass
 class Picture:
     image: Image.Image  # the whole frame, by default squashed to a square
-    pixels: int  # at full size
+    size: tuple[int, int]  # in full, as stored
     is_raw: bool
     metadata: metadata.Metadata
+    orientation: Any = None  # EXIF's, by which the stored picture is turned upright
+    frames: int = 1
+
+    @property
+    def pixels(self) -> int:
+        return self.size[0] * self.size[1]
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,7 @@ class Decoder:
     allow_giants: bool = True
     grey: bool = False
     keeps_shape: bool = False  # `size` is then the shorter side, and a small photo stays small
+    as_stored: bool = False  # at `size` or larger, and not turned, resized or converted
 
     def decode(self, file: PhotoFile) -> Picture:
         """The content picks the decoder. The name only tells a RAW from the TIFF that it resembles."""
@@ -63,7 +70,7 @@ class Decoder:
         if file.is_named_raw and not data.startswith((jpeg.START, b"\x89PNG")) and data[4:11] != b"ftyphei":
             return self._raw(file, metadata.from_raw(data))
         try:
-            image = Image.open(io.BytesIO(data), formats=_FORMATS)
+            image = Image.open(io.BytesIO(data), formats=FORMATS)
         except UnidentifiedImageError:
             raise BadFileError("not a picture in a known format, or its header is damaged") from None
         with image:
@@ -75,12 +82,15 @@ class Decoder:
             if image.info.get("progressive") and image.width == -(-width // 8):
                 image = Image.open(io.BytesIO(jpeg.without_detail(data)))
                 image.draft(None, (self.size, self.size))
+            frames = getattr(image, "n_frames", 1) if self.as_stored else 1
             image.load()
             # By now the TIFF and HEIF decoders have turned the picture and dropped the tag.
             orientation = image.getexif().get(Base.Orientation)
             if image.format == "HEIF" and _lacks_its_rotation(found, width, height, data):
                 orientation = found.exif[Base.Orientation]
-            return Picture(self._finish(image, data, orientation), width * height, False, found)
+            if (width > height) != (image.width > image.height):
+                width, height = height, width
+            return Picture(self._finish(image, data, orientation), (width, height), False, found, orientation, frames)
 
     def _prepare(self, image: Image.Image, data: bytes) -> None:
         whole = image.width * image.height
@@ -97,6 +107,8 @@ class Decoder:
             raise GiantError
 
     def _finish(self, image: Image.Image, data: bytes = b"", orientation: Any = None) -> Image.Image:
+        if self.as_stored:
+            return image
         size = self.size, self.size
         if self.keeps_shape:
             scale = min(1, self.size / min(image.size), _LONGEST_SHAPE * self.size / max(image.size))
@@ -119,7 +131,7 @@ class Decoder:
         elif values.dtype != np.uint8:
             values = (values.clip(0, 1) * 255).astype(np.uint8)
         image = Image.fromarray(values)
-        return Picture(self._finish(image), image.width * image.height, False, metadata.from_jpeg_xl(data))
+        return Picture(self._finish(image), image.size, False, metadata.from_jpeg_xl(data))
 
     def _raw(self, file: PhotoFile, found: metadata.Metadata) -> Picture:
         import rawpy
@@ -147,8 +159,8 @@ class Decoder:
             raise BadFileError("no usable preview, and the sensor data is damaged or of an unknown kind")
         width, height = shape or image.size
         if (width > height) != (image.width > image.height) and orientation in (5, 6, 7, 8):
-            orientation = None  # this preview was stored upright
-        return Picture(self._finish(image, orientation=orientation), width * height, True, found)
+            width, height, orientation = height, width, None  # this preview was stored upright
+        return Picture(self._finish(image, orientation=orientation), (width, height), True, found, orientation)
 
     def _preview(self, preview: Any, shape: tuple[int, int] | None) -> Image.Image | None:
         """The preview, if it is whole, large enough and has the photo's shape."""

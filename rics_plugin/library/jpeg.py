@@ -23,6 +23,12 @@ def is_whole(data: bytes) -> bool:
     return first_scan is not None and data.rfind(_END, first_scan) >= 0
 
 
+def trailer(data: bytes) -> bytes:
+    """What phones append to the picture: videos, maps, and data of their own."""
+    last = max((end for _, _, end in _segments(data)), default=0)
+    return data[data.find(_END, last) + len(_END) :]
+
+
 def without_detail(data: bytes) -> bytes:
     """A progressive JPEG, less the coded data that a decode at one eighth of its size throws away.
 

@@ -1,0 +1,94 @@
+"""Tells a change that someone made to a picture from what compression and resizing do to it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from rics_plugin.closeup.plate import Pixels
+from rics_plugin.sampling.arrays import Floats, Mask
+
+_TILES = (16, 16)
+_SQUARE = np.ones((3, 3), np.uint8)
+_WATERMARK_SHARE, _WATERMARK_MARGIN = 0.03, 0.22
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Two pictures in red, green and blue, pixel upon pixel."""
+
+    source: Pixels
+    copy: Pixels
+    coarseness: float  # see `Plate`
+    resampled: bool
+    inside: Mask | None = None  # where both have a picture
+
+    @cached_property
+    def _planes(self) -> list[list[Pixels]]:
+        """For brightness and the two colours, the source's and the copy's."""
+        both = (cv2.split(cv2.cvtColor(own, cv2.COLOR_RGB2YCrCb)) for own in (self.source, self.copy))
+        return [[np.asarray(own, np.uint8) for own in pair] for pair in zip(*both, strict=True)]
+
+    @cached_property
+    def spots(self) -> Mask:
+        """Where they differ by more than noise does. Edges may differ more, since no two resizers agree on them."""
+        found = np.zeros(self.source.shape[:2], bool)
+        is_exact = not (self.coarseness or self.resampled)
+        # Colour is stored at half the size, and more coarsely.
+        for pair, blur, noise in zip(self._planes, (1.1, 2.2, 2.2), (1, 1.4, 1.4), strict=True):
+            ours, theirs = pair if is_exact else (cv2.GaussianBlur(own, (0, 0), blur) for own in pair)
+            edges = cv2.min(*(cv2.morphologyEx(own, cv2.MORPH_GRADIENT, _SQUARE) for own in (ours, theirs)))
+            slack = 0 if is_exact else blur * (0.6 if self.resampled else 0.2)
+            floor = 2 if is_exact else noise * (5 + 3 * self.resampled + 0.7 * self.coarseness)
+            found |= cv2.addWeighted(cv2.absdiff(ours, theirs), 1, edges, -slack, 0) > floor
+        return found if self.inside is None else found & self.inside
+
+    @cached_property
+    def is_toned(self) -> bool:
+        """Lighter, darker or in other colours, however slightly, outside the spots."""
+        ignored = cv2.dilate(self.spots.view(np.uint8), _SQUARE, iterations=6)
+        weights = np.asarray((ignored == 0) if self.inside is None else (ignored == 0) & self.inside)
+        shares = _tiles(weights)
+        if not (whole := shares > 0.5).any():
+            return True
+        tiles = np.array([[_tiles(own * weights)[whole] / shares[whole] for own in pair] for pair in self._planes])
+        drift, rounding = np.abs(tiles[:, 0] - tiles[:, 1]), self.coarseness / 12
+        ours, theirs = np.linalg.norm(tiles[1:] - 128, axis=0).mean(axis=1)  # how colourful each is
+        return bool(
+            drift.mean(axis=1).max() > 1 + rounding / 2
+            or drift.max() > 3 + 2 * rounding
+            or abs(ours - theirs) > 0.25 + 0.03 * max(ours, theirs) + rounding / 4
+        )
+
+    @cached_property
+    def is_sharpened(self) -> bool:
+        """Compression only loses detail, or adds noise. Sharpening scales up the detail that is there."""
+        rows, columns = (slice(max(0, length // 2 - 600), length // 2 + 600) for length in self.source.shape[:2])
+        middles = (own[rows, columns].astype(np.float32) for own in self._planes[0])
+        ours, theirs = (
+            (cv2.GaussianBlur(own, (0, 0), 1) - cv2.GaussianBlur(own, (0, 0), 2.5)).ravel() for own in middles
+        )
+        floor = (0.02 + self.coarseness / 100) * len(ours)
+        return bool((ours @ theirs + floor) / (min(ours @ ours, theirs @ theirs) + floor) > 1.06)
+
+    @property
+    def is_none(self) -> bool:
+        return not (self.spots.any() or self.is_toned or (not self.resampled and self.is_sharpened))
+
+    @property
+    def is_watermark_at_most(self) -> bool:
+        """A watermark is small, lies toward an edge, and is white or black. A drawn mark or a retouch is not."""
+        if not (spots := self.spots).any():
+            return not self.is_toned
+        rows, columns = (slice(round(_WATERMARK_MARGIN * n), round((1 - _WATERMARK_MARGIN) * n)) for n in spots.shape)
+        if spots.mean() > _WATERMARK_SHARE or spots[rows, columns].any() or self.is_toned:
+            return False
+        light, *colours = np.array([[own[spots] for own in pair] for pair in self._planes], np.float32)
+        was, now = np.linalg.norm(np.array(colours) - 128, axis=0)
+        lighter = (light[1] - light[0]).clip(0).sum() / (np.abs(light[1] - light[0]).sum() + 1)
+        return bool((now > was + 10).mean() < 0.05 and max(lighter, 1 - lighter) > 0.9)
+
+
+def _tiles(values: Pixels | Mask) -> Floats:
+    return np.asarray(cv2.resize(values.astype(np.float32), _TILES, interpolation=cv2.INTER_AREA), np.float32)

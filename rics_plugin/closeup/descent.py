@@ -1,0 +1,47 @@
+"""Tells from their pixels which of two files of one picture was made from the other."""
+
+import cv2
+import numpy as np
+from scipy.fft import dct, dctn
+
+from rics_plugin.closeup.plate import Pixels, grey
+from rics_plugin.sampling.arrays import Floats
+
+_BLOCKS_AT_MOST = 6000
+_BANDS = 96
+
+
+def jpeg_lead(jpeg: Pixels, steps: Floats, other: Pixels) -> int:
+    """1 if `other` was made from the JPEG, -1 for the reverse, and 0 if their pixels do not say.
+
+    A JPEG rounds the waves that make up each block to whole `steps`. What was made from it still lies close to those
+    steps. What it was made from lies anywhere between them, yet rounds to the very same ones.
+    """
+    ours, theirs = (_waves(own) / steps for own in (jpeg, other))
+    telling = (np.abs(ours) > 0.5) & (steps >= 3)  # finer steps drown in the rounding of pixels
+    if telling.sum() < 200:
+        return 0
+    ours, theirs = ours[telling].round(), theirs[telling]
+    if (ours == theirs.round()).mean() < 0.85:
+        return 0
+    off_step = np.abs(theirs - theirs.round()).mean()
+    return 1 if off_step < 0.17 else -1 if off_step > 0.21 else 0
+
+
+def _waves(pixels: Pixels) -> Floats:
+    rows, columns = (length // 8 for length in pixels.shape[:2])
+    blocks = grey(pixels)[: 8 * rows, : 8 * columns].reshape(rows, 8, columns, 8).swapaxes(1, 2).reshape(-1, 8, 8)
+    return np.asarray(dctn(blocks[:: len(blocks) // _BLOCKS_AT_MOST + 1] - 128.0, axes=(1, 2), norm="ortho"))
+
+
+def seems_enlarged(large: Pixels, small: Pixels) -> bool:
+    """Resizing weakens the finest detail that both can show, so the later one has less, unless it was sharpened."""
+    width = small.shape[1]
+    ours, theirs = (
+        dct(cv2.resize(grey(own).astype(np.float32), (own.shape[1], _BANDS), interpolation=cv2.INTER_AREA))[
+            :, width * 13 // 20 : width * 19 // 20
+        ].ravel()
+        / own.shape[1]
+        for own in (large, small)
+    )
+    return bool(ours @ theirs > ours @ ours)

@@ -1,0 +1,122 @@
+"""Tells whether two frames of one view show the same people, or whatever else is in front.
+
+A backdrop fills most of a frame, so two frames seem alike even when another person has stepped in. This looks only at
+the places where they differ, and asks whether what is there in one frame can be found anywhere in the other.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from rics_plugin.closeup.alignment import Placement, place_by_features, refined, size_of
+from rics_plugin.closeup.plate import GLIMPSE_SIDE, Pixels, Plate, grey
+from rics_plugin.sampling.arrays import Floats, Mask
+
+_TOO_SOON_SECONDS = 0.5  # for anyone to step in
+_CHANGED, _NEW_COLOUR = 12, 10  # distances in CIELAB, where lightness counts half
+_SMALLEST_SHARE, _PLACES = 0.0006, 3
+_STRANGE_SHARE = 0.3
+_UNFOUND, _UNFOUND_PER_NOISE = 0.66, 0.05
+_BLURS = (0.1, 0.7, 1, 1.5, 2, 3, 4, 6)
+
+
+def show_same_people(one: Plate, other: Plate) -> bool:
+    if not (one.is_exposure and other.is_exposure):
+        return False
+    if one.instant and other.instant and abs(one.instant - other.instant) < _TOO_SOON_SECONDS:
+        return True
+    ours, theirs = (plate.upright(plate.pixels(plate.scaled(GLIMPSE_SIDE))) for plate in (one, other))
+    greys = grey(ours), grey(theirs)
+    placement = refined(place_by_features(*greys) or Placement.on_top(), *greys)
+    theirs, inside = placement.fetch(theirs, size_of(ours)), placement.covered(size_of(ours), -0.01)
+    if inside.mean() < 0.5:
+        return False
+    frames, blur = _equally_blurred(_equally_lit(ours, theirs, inside), inside)
+    first, second = map(_lab, frames)
+    changed = inside & (np.maximum(_beyond(first, second), _beyond(second, first)) > _CHANGED)
+    # The less the backdrop itself agrees, the less can be asked of what is in front.
+    tolerance = _UNFOUND + _UNFOUND_PER_NOISE * np.quantile(np.linalg.norm(first - second, axis=2)[inside], 0.6)
+    for place in _places(changed, _SMALLEST_SHARE * max(1, blur) ** 2):
+        around = _grown(place, 15) & inside | changed
+        ways = (first, second), (second, first)
+        if any(_strange_share(own[place], known[around]) >= _STRANGE_SHARE for own, known in ways):
+            return False
+        # Where someone has moved, one of the two frames shows backdrop that the other hides.
+        if all(_unfound(own, known, place) > tolerance for own, known in ways):
+            return False
+    return True
+
+
+def _equally_lit(ours: Pixels, theirs: Pixels, inside: Mask) -> list[Pixels]:
+    """The darker is made lighter, so that it burns out where the other does."""
+    gains = np.median((ours[inside][::7] + 8.0) / (theirs[inside][::7] + 8.0), axis=0)
+    pairs = (ours, 1 / gains), (theirs, gains)
+    return [(own * gain.clip(min=1).astype(np.float32)).clip(0, 255).astype(np.uint8) for own, gain in pairs]
+
+
+def _equally_blurred(frames: list[Pixels], inside: Mask) -> tuple[list[Pixels], float]:
+    """With the radius that it took. Shake blurs in one direction, so each has a radius of its own."""
+    most = 0.0
+    for axis in (0, 1):
+        crispness = [_crispness(grey(own), axis, inside) for own in frames]
+        sharper = int(np.argmax(crispness))
+        levels = grey(frames[sharper])
+        fitting = (
+            own for own in _BLURS if _crispness(_blurred(levels, own, axis), axis, inside) <= 1.2 * min(crispness)
+        )
+        radius = next(fitting, _BLURS[-1])
+        frames[sharper], most = _blurred(frames[sharper], radius, axis), max(most, radius)
+    return frames, most
+
+
+def _crispness(levels: Pixels, axis: int, inside: Mask) -> float:
+    return float(np.square(cv2.Sobel(levels, cv2.CV_32F, axis, 1 - axis)[inside]).mean())
+
+
+def _blurred(frame: Pixels, radius: float, axis: int) -> Pixels:
+    across, down = (radius, 0.1) if axis else (0.1, radius)
+    return np.asarray(cv2.GaussianBlur(frame, (0, 0), across, sigmaY=down), np.uint8)
+
+
+def _lab(frame: Pixels) -> Floats:
+    smooth = cv2.GaussianBlur(frame / np.float32(255), (0, 0), 0.8)
+    return np.asarray(cv2.cvtColor(smooth, cv2.COLOR_RGB2Lab) * np.array([0.5, 1, 1], np.float32))
+
+
+def _beyond(ours: Floats, theirs: Floats) -> Floats:
+    """How far each colour lies outside those close by in the other frame."""
+    square = np.ones((3, 3), np.uint8)
+    return np.asarray(np.linalg.norm(ours - ours.clip(cv2.erode(theirs, square), cv2.dilate(theirs, square)), axis=2))
+
+
+def _grown(mask: Mask, width: int) -> Mask:
+    return np.asarray(cv2.dilate(mask.view(np.uint8), np.ones((width, width), np.uint8)) > 0)
+
+
+def _places(changed: Mask, smallest_share: float) -> Iterator[Mask]:
+    """The largest patches. Thin lines are only edges that moved a little."""
+    solid = _grown(~_grown(~changed, 3), 3)
+    labels = np.asarray(cv2.connectedComponents(_grown(solid, 9).view(np.uint8))[1], int)
+    areas = np.bincount(labels[solid], minlength=1)
+    for label in np.argsort(-areas)[:_PLACES]:
+        if areas[label] >= smallest_share * changed.size:
+            yield solid & (labels == label)
+
+
+def _strange_share(colours: Floats, known: Floats) -> float:
+    few, many = (np.ascontiguousarray(own[:: len(own) // most + 1]) for own, most in ((colours, 400), (known, 4000)))
+    squares = np.square(few).sum(axis=1)[:, None] + np.square(many).sum(axis=1) - 2 * few @ many.T
+    return float(((squares <= _NEW_COLOUR**2).sum(axis=1) < 3).mean())
+
+
+def _unfound(ours: Floats, theirs: Floats, place: Mask) -> float:
+    """How far patches of the place are from their best match anywhere in the other frame, against their contrast."""
+    spots = np.argwhere(place)
+    side, misses = int(min(np.clip(np.sqrt(len(spots)) * 0.8, 10, 28), *place.shape)), []
+    for middle in spots[np.linspace(0, len(spots) - 1, 9)[1:-1].astype(int)]:
+        top, left = (middle - side // 2).clip(0, np.array(place.shape) - side)
+        patch = ours[top : top + side, left : left + side]
+        best = float(np.min(cv2.matchTemplate(theirs, patch, cv2.TM_SQDIFF))) / side**2
+        misses.append(np.sqrt(max(0, best) / (patch.var(axis=(0, 1)).sum() + 25)))
+    return float(np.median(misses))

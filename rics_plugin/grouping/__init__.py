@@ -1,0 +1,1 @@
+"""Works out which shots are copies, versions or takes of each other, and which form sets."""
