@@ -17,12 +17,14 @@ from scipy.ndimage import zoom
 
 from benchmarks.harness import DATA, Workspace, vectors_of
 from rics_plugin.features.model import Model
+from rics_plugin.grouping.findings import Examination, Look
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.library.shots import CAMERA, Facts
 from rics_plugin.sampling import quality
 from rics_plugin.sampling.arrays import unit
 from rics_plugin.sampling.sketches import COLOUR_SIDE, SIDE
 from rics_plugin.sidecars.xmp import Packet
+from rics_plugin.steps.evidence import finding_key
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import FileRecord, Seed
 from rics_plugin.store.state import writing
@@ -100,10 +102,17 @@ def _make(work: Workspace, count: int, real: np.ndarray) -> None:
                     catalogue.put_inspection(
                         content, quality.VERSION, quality.Inspection(*maps).to_bytes(), b"\x80" * 48
                     )
+                    catalogue.put_comparison(finding_key(Look.EXAMINATION, [content]), Examination().to_bytes())
+                    for other in contents[row - _frames_before(repeats, row) : row]:
+                        catalogue.put_comparison(finding_key(Look.PEOPLE, sorted([content, other])), bytes([True]))
             matrix.append(dict(zip(contents, vectors, strict=True)))
             if event % 50 == 0:
                 catalogue.commit()
         catalogue.commit()
+
+
+def _frames_before(repeats: np.ndarray, row: int) -> int:
+    return int(np.argmin(repeats[row::-1]))
 
 
 def make_digikam_database(work: Workspace) -> Path:

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from benchmarks.bursts import blurred, exif_at, lit
 from benchmarks.repeats import look_alikes
 from rics_plugin.steps.evidence import CachedEvidence
-from tests.support import exif, picture, xmp
+from tests.support import array, exif, picture, xmp
 
 SCENE = picture(1, (1700, 1300))
 
@@ -40,11 +40,11 @@ def test_the_sharp_frame_wins_over_lighter_ones(library, budget):
 def test_frames_are_inspected_once_and_moving_them_away_changes_nothing(library, monkeypatch):
     shaky_burst(library)
     library.run()
-    monkeypatch.setattr(CachedEvidence, "_inspect_files", lambda self, paths: paths and pytest.fail("inspected again"))
+    monkeypatch.setattr(CachedEvidence, "_pool", property(lambda self: pytest.fail("looked at again")))
     library.move_archive_away()
-    library.add("new.jpg", 2)
+    shoot(library, [picture(2, (1600, 1200))], name="new", start=600)
     assert library.run()["written"] == 1
-    assert library.tagged("keep") == {"1.jpg", "new.jpg"}
+    assert library.tagged("keep") == {"1.jpg", "new0.jpg"}
 
 
 def test_a_sharper_frame_that_arrives_late_takes_the_place(library):
@@ -56,19 +56,23 @@ def test_a_sharper_frame_that_arrives_late_takes_the_place(library):
     assert library.tagged("archive") == {"0.jpg"}
 
 
-@pytest.mark.parametrize("mark", ['xmp:Rating="1"', 'crs:HasSettings="True"'])
-def test_stars_and_edits_come_before_sharpness(library, mark):
-    shaky_burst(library)
-    (library / "3.jpg.xmp").write_bytes(xmp(mark))
+def test_the_best_take_stays_and_so_does_any_on_which_the_user_has_worked(library):
+    shoot(library, [view(0), *(blurred(view(number), 2) for number in range(1, 7))])
+    series = array("dc:subject", "Holiday")
+    marks = ["", 'xmp:Rating="1"', 'crs:HasSettings="True"', 'xmp:Label="Red"', "", ""]
+    for number, mark in enumerate(marks):
+        caption = array("dc:description", "First steps", form="Alt") if number == 4 else ""
+        (library / f"{number}.jpg.xmp").write_bytes(xmp(mark, series + caption))
     library.run()
-    assert library.tagged("keep") == {"3.jpg"}
+    assert library.tagged("archive") == {"5.jpg", "6.jpg"}
+    assert "you have worked on this one: it has a caption" in library.json("explain", "4.jpg")["explanation"]
 
 
 def test_a_sharpened_export_does_not_displace_its_original(library):
     shoot(library, [blurred(view(), 1.5)])
     view().save(library / "export.jpg", quality=100, exif=exif("2024:05:01 00:00:00", Software="darktable"))
     library.run()
-    assert library.tagged("keep") == {"0.jpg"}
+    assert library.tagged("keep") == {"0.jpg", "export.jpg"}
 
 
 def test_a_soft_background_is_no_blur(library):
@@ -122,8 +126,9 @@ def stack():
         (lambda: [lit(view(), factor) for factor in (0.7, 0.45, 1.1)], None),
         (lambda: [SCENE.crop((left, 200, left + 700, 1100)) for left in (0, 350, 700)], None),
         (stack, None),
+        (lambda: list(stack())[::2], None),
     ],
-    ids=["bracket", "bracket by hand", "panorama", "focus stack"],
+    ids=["bracket", "bracket by hand", "panorama", "focus stack", "stack of two"],
 )
 def test_sets_stay_whole(library, frames, biases):
     shoot(library, frames := list(frames()), name="set/", biases=biases)
@@ -131,11 +136,11 @@ def test_sets_stay_whole(library, frames, biases):
     library.fill(6, first=10)
     assert library.run()["sets"] == 1
     assert library.tagged("archive") == {"a copy of one.jpg"}
-    for budget in (8, 5, 2):
+    for budget in (7, 5, 1):
         assert library.run("--keep", budget)["keep"] == budget
         assert sum(name.startswith("set/") for name in library.tagged("keep")) in (0, len(frames))
     (library / "set/0.jpg.xmp").write_bytes(xmp('xmp:Rating="5"'))
-    library.run("--keep", len(frames))
+    library.run("--keep", len(frames), "--afresh")
     assert library.tagged("keep") == {f"set/{number}.jpg" for number in range(len(frames))}
 
 

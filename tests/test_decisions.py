@@ -18,8 +18,8 @@ def test_auto_archives_repeats_and_nothing_else(library):
     shutil.copy(library / "original.jpg", library / "original copy.jpg")
     photo.reduce(2).save(library / "small.jpg")
     photo.save(library / "export.jpg", quality=100, exif=exif("2024:05:01 12:00:00", Software="Adobe Lightroom"))
-    shifted(photo, 0.01).save(library / "next frame.jpg", exif=CAMERA)
-    photo.save(library / "next year.jpg", exif=exif("2025:05:01 12:00:00"))
+    shifted(photo, 0.01).save(library / "next frame.jpg", exif=exif("2024:05:01 12:00:01", Make="Nikon"))
+    shifted(photo, 0.02).save(library / "next year.jpg", quality=95, exif=exif("2025:05:01 12:00:00"))
     ImageEnhance.Brightness(photo).enhance(0.5).save(library / "bracket.jpg", exif=CAMERA)
     photo.convert("L").save(library / "black and white.jpg")
     for seed in range(3):

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rics_plugin.grouping.relations import Relations
 from rics_plugin.sampling import neighbours, paper
 from rics_plugin.sampling.arrays import widen
 from rics_plugin.sampling.coverage import Coverage
 from rics_plugin.sampling.events import find_events
 from rics_plugin.sampling.paper import Lottery
 from rics_plugin.sampling.popularity import popularity
-from rics_plugin.sampling.repeats import Repeats
-from rics_plugin.sampling.selection import Collection, Memory, choose, stand_ins
+from rics_plugin.sampling.selection import Collection, Memory, choose, stand_ins, with_company
 from rics_plugin.sampling.space import Space
 
 seeds = st.integers(0, 2**32)
@@ -45,16 +45,16 @@ def library(seed, count=150, sampler="default"):
         np.ones(count, bool),
         pinned,
         random.integers(-1, 6, count),
-        Repeats.none(count)._replace(leader=leader),
+        Relations.none(count)._replace(leader=leader),
         lottery.get(sampler),
     )
 
 
 def first(shots, count):
     arrays = {name: value[:count] for name, value in vars(shots).items() if isinstance(value, np.ndarray)}
-    points, repeats = shots.space.points[:count], Repeats(*(array[:count] for array in shots.repeats))
+    points, repeats = shots.space.points[:count], Relations(*(array[:count] for array in shots.relations))
     lottery = shots.lottery and replace(shots.lottery, vectors=points, lift=shots.lottery.lift[:count])
-    return Collection(Space(points, points), **arrays, repeats=repeats, lottery=lottery)
+    return Collection(Space(points, points), **arrays, relations=repeats, lottery=lottery)
 
 
 def pick(shots, budget, kept=None, cost=None, slack=0):
@@ -120,11 +120,6 @@ def test_a_new_trip_wins_places_in_a_full_budget():
     assert pick(shots, 60, pick(first(shots, 200), 60))[200:].sum() >= 12
 
 
-def test_pins_that_fill_the_budget_leave_only_repeats_to_archive():
-    shots = replace(library(0), pinned=np.arange(150) < 8)
-    assert (pick(shots, 8) == shots.distinct).all()
-
-
 @given(seeds)
 def test_lazy_greedy_is_greedy(seed):
     shots = library(seed, 60)
@@ -174,7 +169,8 @@ def test_sets_stay_whole_within_the_budget(seed, budgets, sampler):
     shots = library(seed, sampler=sampler)
     rows = np.arange(150)
     whole = np.where((rows < 60) & (rows % 10 < 2 + seed % 3), rows // 10, -1)
-    shots, kept = replace(shots, repeats=shots.repeats._replace(whole=whole)), None
+    shots, kept = replace(shots, relations=shots.relations._replace(whole=whole)), None
+    shots = replace(shots, pinned=with_company(shots.pinned, whole, shots.available))
     for budget in budgets:
         kept = pick(shots, budget, kept)
         assert all(len(set(kept[whole == number])) == 1 for number in range(6))

@@ -62,7 +62,7 @@ def count_lines(summary: dict[str, Any]) -> list[str]:
     if summary["photos"]:
         lines.append(f"  information retained: {summary['information_retained']:.0%}")
     if summary["sets"]:
-        lines.append(f"  brackets, panoramas and focus stacks, each decided as one: {summary['sets']:,}")
+        lines.append(f"  brackets, panoramas, focus stacks and time-lapses, each decided as one: {summary['sets']:,}")
     return lines
 
 

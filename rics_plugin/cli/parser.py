@@ -60,6 +60,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("--dry-run", "decide, but write no sidecar"),
         ("--accept-missing", "go on although many kept photos have vanished"),
         ("--forget-moved", "stop counting archived photos that were moved away"),
+        ("--afresh", "choose anew, with every pin inside the budget"),
         ("--retry-unreadable", "try unreadable files again although they have not changed"),
         ("--resync", "make the host read our tags again where it shows stale ones"),
     ):

@@ -18,6 +18,7 @@ def main(arguments: Namespace) -> int:
         arguments.dry_run,
         arguments.accept_missing,
         arguments.forget_moved,
+        arguments.afresh,
         arguments.retry_unreadable,
         arguments.resync,
         is_folder_named=arguments.library is not None,

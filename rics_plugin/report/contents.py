@@ -12,7 +12,7 @@ from rics_plugin.report.layout import lay_out
 from rics_plugin.review.cache import cached
 from rics_plugin.review.outcome import Outcome
 from rics_plugin.review.ranking import Ranking
-from rics_plugin.review.reasons import why_it_won
+from rics_plugin.review.reasons import in_a_sentence
 from rics_plugin.sampling.arrays import Floats, Ints
 from rics_plugin.sampling.events import find_events
 from rics_plugin.sampling.popularity import MATCH
@@ -84,6 +84,7 @@ def _whole(values: Floats) -> list[int | None]:
 def _stored_columns(shots: Ledger) -> dict[str, Any]:
     leader = shots.rows_of(shots.leader)
     repeats = np.flatnonzero((leader >= 0) & (leader != np.arange(len(shots)))).tolist()
+    related = shots.rows_of(shots.related).tolist()
     return {
         "kept": shots.kept.astype(int).tolist(),
         "reason": shots.reason.tolist(),
@@ -95,8 +96,11 @@ def _stored_columns(shots: Ledger) -> dict[str, Any]:
         "popularity": _whole(10 * np.log2(shots.popularity.clip(1e-6))),
         "set": shots.rows_of(shots.whole).tolist(),
         # These are by row, for the few that have one.
-        "repeatOf": {
-            row: [int(leader[row]), why_it_won(shots.entry(leader[row]), shots.entry(row))] for row in repeats
+        "repeatOf": {row: int(leader[row]) for row in repeats},
+        "relation": {
+            row: in_a_sentence(shots.entry(row), other, os.path.basename(other.path) if other else "")
+            for row in np.flatnonzero(shots.relation).tolist()
+            for other in [shots.entry(related[row]) if related[row] >= 0 else None]
         },
         "pinnedBy": {row: shots.pin_cause[row] for row in np.flatnonzero(shots.pin).tolist()},
     }

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from rics_plugin.grouping.relations import SETS
 from rics_plugin.review.outcome import Outcome, describe
 from rics_plugin.review.ranking import Ranking
-from rics_plugin.review.reasons import why_it_won
+from rics_plugin.review.reasons import in_a_sentence, relation_name, why_it_won
 from rics_plugin.sampling.events import find_events
 from rics_plugin.steps.rank import soundness_of
+from rics_plugin.store.ledger import Correction
 
 _LISTED_AT_MOST = 20
 
@@ -17,8 +19,11 @@ _LISTED_AT_MOST = 20
 def explain(outcome: Outcome, row: int) -> dict[str, Any]:
     """`row` is in the ledger."""
     ledger, basis, own = outcome.ledger, outcome.basis, outcome.ledger[row : row + 1]
-    entry, leader = ledger.entry(row), ledger.rows_of(own.leader)[0]
-    winner = ledger.entry(leader) if leader not in (row, -1) else None
+    entry, other = ledger.entry(row), ledger.rows_of(own.related)[0]
+    related = ledger.entry(other) if other >= 0 else None
+    winner = related if entry.leader != entry.id else None
+    company = ledger[(ledger.whole == entry.whole) & (ledger.whole != 0) & (ledger.id != entry.id)]
+    in_set = np.isin(company.relation, SETS) & (entry.relation in SETS)
     matching = outcome.matches[outcome.shots.id == entry.id].any(axis=0)
     dependants = ledger[ledger.stand_in == entry.id]
     dependants = dependants[np.argsort(-dependants.similarity, kind="stable")]
@@ -30,7 +35,14 @@ def explain(outcome: Outcome, row: int) -> dict[str, Any]:
         "pinned_by": entry.pin_cause or None,
         "repeat_of": winner and winner.path,
         "why_it_won": winner and why_it_won(winner, entry),
-        "set": ledger[(ledger.whole == entry.whole) & (ledger.id != entry.id)].paths if entry.whole else [],
+        "relation": relation_name(entry.relation),
+        "related_to": related and related.path,
+        "relation_in_words": in_a_sentence(entry, related, related.path if related else "") or None,
+        "holds_more": entry.extra.split(),
+        "set": company[in_set].paths,
+        "decided_with": company.paths,
+        "pinned_with": next(iter(company[company.pin > 0].paths), None),
+        "on_top": entry.correction == Correction.ON_TOP and basis.budget != "auto",
         "only_keeper_of_event": bool(entry.kept and events[row] >= 0 and ledger.kept[events == events[row]].sum() == 1),
         "accident": bool(soundness_of(own)[0] < 0.5),
         "rejected": bool(own.rejected[0]),
@@ -58,11 +70,11 @@ def in_words(found: dict[str, Any], has_interests: bool) -> list[str]:
         lines.append("It has left the library since.")
     if others := found["files"][1:]:
         lines.append(f"It is one shot with {', '.join(map(os.path.basename, others))}.")
-    if found["repeat_of"]:
-        lines.append(f"It repeats {found['repeat_of']}, which won because {found['why_it_won']}.")
-    if found["set"]:
-        names = ", ".join(map(os.path.basename, found["set"]))
-        lines.append(f"It forms a bracket, panorama or focus stack with {names}. They are decided as one.")
+    lines += filter(None, [found["relation_in_words"]])
+    if company := found["decided_with"]:
+        more = f" and {len(company) - _LISTED_AT_MOST:,} more" * (len(company) > _LISTED_AT_MOST)
+        lines.append(f"It is decided as one with {', '.join(map(os.path.basename, company[:_LISTED_AT_MOST]))}{more}.")
+    lines += ["That was a correction, so it is kept on top of the budget."] * found["on_top"]
     lines += ["It is the one photo kept of its event."] * found["only_keeper_of_event"]
     lines += ["You rejected it, so it ranks last."] * found["rejected"]
     lines += ["It looks black, blank or blurred all over, so it ranks low."] * found["accident"]
@@ -79,13 +91,15 @@ def in_words(found: dict[str, Any], has_interests: bool) -> list[str]:
 
 def _cause(found: dict[str, Any]) -> str:
     budget = f"keep: {found['budget']}"
+    if found["reason"] == "chosen" and found["pinned_with"]:
+        return f"It is kept with {found['pinned_with']}, which is pinned."
     return {
         "pinned": f"It is pinned by {found['pinned_by']}.",
         "override": f"That is the order of {found['pinned_by']}.",
         "distinct": "Only repeats are archived, "
         + ("since keep is auto." if found["budget"] == "auto" else f"since your pins fill {budget}."),
         "chosen": f"It is among the photos that together hold the most information under {budget}.",
-        "repeat": "It is a copy or a lesser frame of a photo that is kept.",
+        "repeat": "A photo that is kept covers it.",
         "budget": f"Under {budget}, other photos add more.",
     }[found["reason"]]
 

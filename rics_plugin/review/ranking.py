@@ -12,7 +12,7 @@ from rics_plugin.review.cache import cached
 from rics_plugin.review.outcome import Outcome
 from rics_plugin.sampling import selection
 from rics_plugin.sampling.arrays import Floats, Ints, in_blocks
-from rics_plugin.sampling.selection import Collection
+from rics_plugin.sampling.selection import Collection, with_company
 from rics_plugin.steps.rank import build_collection, lottery_of
 from rics_plugin.store.spaces import StoredSpace
 
@@ -23,7 +23,16 @@ _RANDOM_PHOTOS = 20_000  # a small library gets several random draws
 class Ranking:
     def __init__(self, outcome: Outcome) -> None:
         self._outcome, shots, basis = outcome, outcome.shots, outcome.basis
-        columns = (shots.id, shots.kept, shots.pin, shots.rating, shots.pick, shots.popularity, shots.leader)
+        columns = (
+            shots.id,
+            shots.kept,
+            shots.pin,
+            shots.rating,
+            shots.pick,
+            shots.popularity,
+            shots.leader,
+            shots.whole,
+        )
         self._inputs: list[Any] = [*columns, basis.taste, basis.matrix, str(self.base)]
 
     @property
@@ -64,7 +73,10 @@ class Ranking:
     def curve(self) -> list[dict[str, Any]]:
         """A point for each whole percent that the pins leave room for, and one for the budget in force."""
         shots, now = self._outcome.shots, int(self._outcome.shots.kept.sum())
-        pins, most = int((shots.pin[self.order] > 0).sum()), int(shots.available.sum())
+        pins, most = (
+            int(with_company(shots.pin > 0, shots.rows_of(shots.whole), shots.available)[self.order].sum()),
+            int(shots.available.sum()),
+        )
         percents = {Budget("percent", percent).limit(self.base): percent for percent in range(1, 101)}
         lines = {count: f"{percent}%" for count, percent in percents.items() if pins < count <= most}
         lines |= {now: self._outcome.basis.budget} if now else {}

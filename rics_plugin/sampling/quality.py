@@ -92,12 +92,14 @@ def frame_scores(frames: Sequence[Inspection]) -> Floats:
     return np.array([detail, -0.6 * too_dark - 2 * mean(clipped)])
 
 
-def is_focus_stack(frames: Sequence[Inspection]) -> bool:
-    """Whether no two of these aligned frames hold the detail that all of them do."""
+def frames_for_all_detail(frames: Sequence[Inspection]) -> int:
+    """How many of these aligned frames it takes to hold the detail that all of them do, counted up to 3."""
     sharpness = np.array([frame.sharpness.ravel() for frame in frames])
     envelope = sharpness.max(axis=0)
-    missing = envelope > 0.5 * np.quantile(envelope, 0.9)
+    missing = envelope > 0.5 * np.quantile(envelope, 0.75)
     detailed, holds = missing.sum(), sharpness >= 0.6 * envelope
-    for _ in range(2):
+    for count in (1, 2):
         missing &= ~holds[(holds & missing).sum(axis=1).argmax()]
-    return bool(missing.sum() > max(3, 0.1 * detailed))
+        if missing.sum() <= max(3, 0.1 * detailed):
+            return count
+    return 3

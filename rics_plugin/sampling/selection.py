@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array
 
+from rics_plugin.grouping.relations import Relations
 from rics_plugin.sampling.arrays import Floats, Ints, Mask
 from rics_plugin.sampling.coverage import Coverage, stand_in_graph
 from rics_plugin.sampling.neighbours import cosines
 from rics_plugin.sampling.paper import Draws, Lottery
 from rics_plugin.sampling.quality import ACCIDENT
-from rics_plugin.sampling.repeats import Repeats
 from rics_plugin.sampling.space import Space
 
 # A new photo must be this much better than a keeper to take its place.
@@ -30,9 +30,9 @@ class Collection:
     subjects: Floats  # the chance that it shows each thing that the head knows; may have no columns
     favour: Floats  # the user's stars, as a factor; REJECTED for a reject, and little for an accident
     available: Mask  # may be kept: it is present, and not archived by the user's order
-    pinned: Mask
+    pinned: Mask  # with the rest of its set, its source and its versions; see `with_company`
     event: Ints
-    repeats: Repeats
+    relations: Relations
     lottery: Lottery | None = None  # draws at random, in place of the greedy choice
 
     def chooser(self, kept: Mask) -> Coverage | Draws:
@@ -40,7 +40,7 @@ class Collection:
 
     @cached_property
     def distinct(self) -> Mask:
-        return np.asarray(self.repeats.leader == np.arange(len(self.space)))
+        return np.asarray(self.relations.leader == np.arange(len(self.space)))
 
     @cached_property
     def graph(self) -> csc_array:
@@ -72,48 +72,45 @@ class Memory:
         return cls(np.zeros(length, bool), np.ones(length, bool), np.full(length, -1), np.zeros(length, bool))
 
 
+def with_company(pinned: Mask, whole: Ints, available: Mask) -> Mask:
+    return np.asarray(pinned | (available & (whole >= 0) & np.isin(whole, whole[pinned])))
+
+
 def without_repeats(shots: Collection) -> Mask:
-    return shots.pinned | (shots.available & (shots.distinct | shots.repeats.spared))
-
-
-def pins_fill(shots: Collection, cost: Ints, budget: int) -> bool:
-    return bool(cost[shots.pinned].sum() >= budget)
+    return shots.pinned | (shots.available & shots.distinct)
 
 
 def choose(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
-    if pins_fill(shots, cost, budget):
-        return without_repeats(shots)
     if cost[shots.pinned | shots.choosable].sum() <= budget:
         return _add_repeats(shots, cost, budget, memory)
 
     held = np.zeros_like(memory.kept)
-    held[shots.repeats.leader[memory.kept & ~shots.pinned]] = True  # a better frame inherits its group's place
-    # One frame speaks for each set, and bears the cost of all.
-    speaker, rows, whole = _speakers(shots), np.arange(len(held)), shots.repeats.whole
+    held[shots.relations.leader[memory.kept & ~shots.pinned]] = True  # a better frame inherits its group's place
+    # One frame speaks for each set, or original with its versions, and bears the cost of all.
+    speaker, rows = _speakers(shots), np.arange(len(held))
     held[speaker[held]] = True
     frames = np.bincount(speaker, minlength=len(rows))
     folded = replace(
         shots, available=shots.available & (speaker == rows), favour=shots.favour / np.sqrt(frames.clip(1))
     )
-    due = folded.choosable & (whole >= 0) & np.isin(whole, whole[shots.pinned])
     total = np.bincount(speaker, cost, len(rows)).astype(np.int64)
-    relied_on = np.isin(rows, speaker[shots.repeats.leader[memory.relied_on]]) & folded.choosable
-    return _revise(folded, total, budget, held & folded.choosable, due, replace(memory, relied_on=relied_on))[speaker]
+    relied_on = np.isin(rows, speaker[shots.relations.leader[memory.relied_on]]) & folded.choosable
+    return _revise(folded, total, budget, held & folded.choosable, replace(memory, relied_on=relied_on))[speaker]
 
 
 def _speakers(shots: Collection) -> Ints:
     speaker = np.arange(len(shots.space))
-    members = np.flatnonzero(shots.choosable & (shots.repeats.whole >= 0))
+    members = np.flatnonzero(shots.choosable & (shots.relations.whole >= 0))
     members = members[np.argsort(-shots.appeal[members], kind="stable")]
-    _, first, number = np.unique(shots.repeats.whole[members], return_index=True, return_inverse=True)
+    _, first, number = np.unique(shots.relations.whole[members], return_index=True, return_inverse=True)
     speaker[members] = members[first[number]]
     return speaker
 
 
-def _revise(shots: Collection, cost: Ints, budget: int, held: Mask, due: Mask, memory: Memory) -> Mask:
-    """`held` was kept last time, and `due` completes a set with a pinned frame."""
+def _revise(shots: Collection, cost: Ints, budget: int, held: Mask, memory: Memory) -> Mask:
+    """`held` was kept last time."""
     new = memory.new & shots.choosable & ~held
-    heirs = due | _heirs(shots, held, memory)
+    heirs = _heirs(shots, held, memory)
     start = _extend(shots, cost, budget, shots.pinned, heirs, shots.appeal)
     if memory.relied_on.any():
         share = _room_for_stand_ins(shots, cost, budget, start, memory)
@@ -178,7 +175,8 @@ def _extend(shots: Collection, cost: Ints, budget: int, kept: Mask, pool: Mask, 
 def _heirs(shots: Collection, held: Mask, memory: Memory) -> Mask:
     """For each keeper that is gone, the best of the shots that it stood in for."""
     heirs = np.zeros_like(held)
-    orphans = np.flatnonzero((memory.lost_keeper >= 0) & shots.choosable & ~held)
+    succeeded = memory.lost_keeper[held & ~memory.kept]  # by the one that now leads their group
+    orphans = np.flatnonzero(~np.isin(memory.lost_keeper, [-1, *succeeded]) & shots.choosable & ~held)
     if len(orphans):
         chooser = shots.chooser(shots.pinned | held)
         for shot in chooser.best_first(orphans, shots.appeal, memory.lost_keeper):
@@ -204,17 +202,17 @@ def _add_repeats(shots: Collection, cost: Ints, budget: int, memory: Memory) -> 
 def repeats_in_order(shots: Collection, wanted: Mask) -> Ints:
     """Those that the user prefers come first, and then those least like their leader."""
     rows = np.flatnonzero(wanted)
-    likeness = cosines(shots.space.points, rows, shots.repeats.leader[rows]).round(3)
-    return rows[np.lexsort((likeness, -shots.favour[rows], ~shots.repeats.spared[rows]))]
+    likeness = cosines(shots.space.points, rows, shots.relations.leader[rows]).round(3)
+    return rows[np.lexsort((likeness, -shots.favour[rows]))]
 
 
 def stand_ins(shots: Collection, kept: Mask) -> Ints:
     """Each shot's most similar keeper, which for a keeper is itself. A repeat shares its leader's. -1 for none."""
     result, others = np.arange(len(kept)), np.flatnonzero(shots.distinct & ~kept)
     result[others] = shots.space.closest(others, kept, shots.distinct)
-    twins = np.flatnonzero(kept & ~kept[shots.repeats.leader])  # pinned repeats are in no list of neighbours
-    result[shots.repeats.leader[twins]] = twins
-    return np.where(kept, result, result[shots.repeats.leader])
+    twins = np.flatnonzero(kept & ~kept[shots.relations.leader])  # pinned repeats are in no list of neighbours
+    result[shots.relations.leader[twins]] = twins
+    return np.where(kept, result, result[shots.relations.leader])
 
 
 def information_retained(shots: Collection, stand_in: Ints) -> float:

@@ -15,10 +15,11 @@ from rics_plugin.sampling.arrays import Floats, Mask
 
 SIDE, COLOUR_SIDE = 40, 4
 FINE_SIDE = 128  # shows the shapes of words
-VERSION = 1  # cached comparisons are made again when this changes
+VERSION = 2  # cached comparisons are made again when this changes
 _COLOUR_NOISE_LEVELS = 10
 _GRAPHIC_SHARE_OF_ONE_TONE = 0.3
 _MAX_SHAKE = 0.16  # of the frame; beyond it the camera was aimed elsewhere
+_STILL = 0.004
 _MIN_OVERLAP = 0.18
 _OVERLAP_CORRELATION = 0.65
 _WORTH_ALIGNING, _ALIGNMENT_STEPS = 0.3, 5
@@ -46,6 +47,11 @@ class Comparison(NamedTuple):
         """They share only a part, as the frames of a panorama do."""
         return self.moved > _MAX_SHAKE
 
+    @property
+    def is_still(self) -> bool:
+        """The camera stood on a tripod, or there was none."""
+        return self.moved <= _STILL
+
     def reversed(self) -> "Comparison":
         return self._replace(down=-self.down, across=-self.across)
 
@@ -67,6 +73,15 @@ def outline(sketch: bytes) -> int:
     return int(np.concatenate([means, spreads, colours]).round().astype(np.uint8).view(np.int64)[0])
 
 
+def levels_apart(first: bytes, second: bytes) -> int:
+    """The largest difference in brightness, with the second turned or mirrored so that they agree best."""
+    one, other = (
+        np.frombuffer(own, np.uint8)[: SIDE**2].reshape(SIDE, SIDE).astype(np.int16) for own in (first, second)
+    )
+    turned = np.array([own[::down, ::across] for own in (other, other.T) for down in (1, -1) for across in (1, -1)])
+    return int(np.abs(turned - one).max(axis=(1, 2)).min())
+
+
 def compare(first: bytes, second: bytes) -> Comparison:
     if first == second:
         return Comparison()
@@ -77,8 +92,9 @@ def compare(first: bytes, second: bytes) -> Comparison:
     shift, correlation = _best_shift(_texture(one), _texture(other))
     misfit = math.inf
     if np.abs(shift).max() <= _MAX_SHAKE * side and correlation >= _WORTH_ALIGNING:
-        misfit, aligned = _align(one, other, shift) if one.mean() <= other.mean() else _align(other, one, -shift)
-        correlation = max(correlation, aligned)
+        dark, light, way = (one, other, 1) if one.mean() <= other.mean() else (other, one, -1)
+        misfit, aligned, exact = _align(dark, light, way * shift)
+        correlation, shift = max(correlation, aligned), way * exact if np.abs(way * exact - shift).max() < 1 else shift
     return Comparison(
         float(np.abs(one - other).max()),
         float(np.abs(colours[0] - colours[1]).max() / (np.abs(colours).max() + _COLOUR_NOISE_LEVELS)),
@@ -126,8 +142,8 @@ def _shifts(side: int) -> tuple[Floats, Floats, Floats]:
     return shifts.reshape(2, -1), np.where(moved.max(axis=0) <= _MAX_SHAKE, -np.inf, swept), 0.2 * (1 - overlap)
 
 
-def _align(dark: Floats, light: Floats, shift: Floats) -> tuple[float, float]:
-    """Fits a small camera movement and a tone curve (Lucas-Kanade). Returns the misfit and the correlation."""
+def _align(dark: Floats, light: Floats, shift: Floats) -> tuple[float, float, Floats]:
+    """Fits a small camera movement and a tone curve (Lucas-Kanade). Returns the misfit, correlation and shift."""
     from scipy import ndimage
 
     side = len(dark)
@@ -152,7 +168,7 @@ def _align(dark: Floats, light: Floats, shift: Floats) -> tuple[float, float]:
         if np.abs(fit[:6]).max() < 0.05:
             break
         movement += fit[:6].reshape(2, 3)
-    return misfit, _correlation(*best) if best else 0
+    return misfit, _correlation(*best) if best else 0, movement[:, 0]
 
 
 def _correlation(one: Floats, other: Floats, inside: Mask) -> float:

@@ -21,9 +21,9 @@ class Space:
     def __len__(self) -> int:
         return len(self.points)
 
-    def twins(self) -> Neighbours:
-        """The few closest among all shots, where copies are looked for."""
-        return self._neighbours("twins", np.ones(len(self), bool), CLOSEST, effort=2)
+    def twins(self, members: Mask) -> Neighbours:
+        """The few closest, where copies are looked for."""
+        return self._neighbours("twins", members, CLOSEST, effort=2)
 
     def among(self, distinct: Mask) -> Neighbours:
         return self._neighbours("distinct", distinct, NEIGHBOURS + 1, effort=12)

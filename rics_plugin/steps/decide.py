@@ -1,6 +1,7 @@
 """Decides keep or archive for every shot, in the light of the last decisions."""
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,16 +10,22 @@ import numpy as np
 from rics_plugin.budget import Budget
 from rics_plugin.config import Settings
 from rics_plugin.features.model import Model
+from rics_plugin.grouping.copies import Precedence
+from rics_plugin.grouping.filing import filing_of
+from rics_plugin.grouping.relations import SETS
 from rics_plugin.sampling import selection
 from rics_plugin.sampling.arrays import Floats, Ints, Mask, Vectors, some
+from rics_plugin.sampling.events import find_events
 from rics_plugin.sampling.neighbours import cosines
 from rics_plugin.sampling.paper import perceived_information
 from rics_plugin.sampling.selection import Collection, Memory
+from rics_plugin.steps.corrections import Corrections
 from rics_plugin.steps.evidence import CachedEvidence
 from rics_plugin.steps.history import History
 from rics_plugin.steps.rank import build_collection, lottery_of, soundness_of
 from rics_plugin.steps.recall import recall
 from rics_plugin.steps.relate import relate
+from rics_plugin.steps.spend import spend
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.decisions import Decisions
 from rics_plugin.store.ledger import Ledger, Reason, load_ledger
@@ -40,6 +47,7 @@ class Question:
     examples: Mapping[str, Vectors]
     before: Basis | None  # None for a library that is new to this state
     forget_moved: bool = False
+    afresh: bool = False
 
 
 def decide(
@@ -47,40 +55,42 @@ def decide(
 ) -> tuple[Decisions, Callable[[Basis], Basis]]:
     """The function does what can wait until the decisions are stored, and completes their basis."""
     settings, taste, before, gone = question.settings, question.taste, question.before, question.gone
-    shots = Ledger.joined([question.present, gone[gone.counts]])
+    shots, budget = Ledger.joined([question.present, gone[gone.counts]]), settings.keep
     stored = StoredSpace(matrix, shots, exactly=before is None)
     memory, unseen = recall(shots, question.history, before, settings, question.forget_moved)
-    evidence = CachedEvidence(catalogue, Model.named(settings.model), settings.workers, shots)
+    is_first_choice = not before or question.afresh or (before.budget == "auto" and budget.kind != "auto")
+    corrections = Corrections.none(len(shots)) if is_first_choice else Corrections.since(question.history, shots)
+    met_budget = bool(before and before.budget == str(budget) and not (before.pins_fill_budget or is_first_choice))
+
+    filing = filing_of(shots.paths, find_events(shots.taken), shots.vector, settings.roots)
+    precedence = Precedence(filing, memory.kept, corrections.was_outside & (shots.pin > 0))
     known = question.history.before if before else load_ledger(catalogue, draft=True)
-    shots = relate(shots, known, memory.kept, stored.space, taste.head, evidence)
+    with closing(CachedEvidence(catalogue, Model.named(settings.model), settings.workers, shots)) as evidence:
+        shots = relate(shots, known, precedence, stored.space, taste.head, evidence)
     appraisal = taste.appraise(stored.space.vectors, question.examples)
     shots = shots.replaced(popularity=appraisal.popularity * soundness_of(shots))
     weights = appraisal.feature_weights if settings.sampler == "paper" else None
     lottery = lottery_of(settings.sampler, appraisal.vectors, weights, taste.focus)
     collection = build_collection(shots, stored.space, taste.head, lottery)
-    if before and before.taste != taste.key:
+    if before and (before.taste != taste.key or question.afresh):
         memory = replace(Memory.blank(len(shots)), relied_on=memory.relied_on, old_share=memory.old_share)
+        corrections = replace(Corrections.none(len(shots)), was_outside=corrections.was_outside)
 
-    budget, base = settings.keep, len(question.present) + int((~gone.kept).sum()) + unseen
-    sizes, slack, pins_fill = shots.size * ~shots.gone, 0, False
-    if budget.kind == "auto":
-        kept = selection.without_repeats(collection)
-    else:
-        cost, limit = sizes if budget.kind == "size" else np.ones_like(sizes), budget.limit(base)
-        kept = selection.choose(collection, cost, limit, memory)
-        pins_fill = selection.pins_fill(collection, cost, limit)
-        slack = max(0, limit - int(cost[kept].sum())) if budget.kind == "size" else 0
-    stand_in = selection.stand_ins(collection, kept)
-    ledger = _with_outcome(shots, collection, kept, stand_in, budget.kind == "auto" or pins_fill)
+    base, sizes = len(question.present) + int((~gone.kept).sum()) + unseen, shots.size * ~shots.gone
+    choice = spend(budget, base, collection, shots, memory, corrections, met_budget)
+    kept, stand_in = choice.kept, selection.stand_ins(collection, choice.kept)
+    ledger = _with_outcome(shots, collection, kept, stand_in, budget.kind == "auto" or choice.pins_fill)
+    ledger = ledger.replaced(correction=choice.correction)
     basis = Basis(
         taste.key,
         str(budget),
         unseen,
-        slack,
+        choice.slack,
         selection.information_retained(collection, stand_in),
-        pins_fill,
+        choice.pins_fill,
+        choice.excess,
         interests=appraisal.report(kept[: len(question.present)]),
-        sets=len(set(ledger.present.whole.tolist()) - {0}),
+        sets=len(np.unique(ledger.present.whole[np.isin(ledger.present.relation, SETS)])),
         model=settings.model,
         matrix=matrix.identity,
         sampler=settings.sampler,
@@ -102,7 +112,7 @@ def _with_outcome(
     shots: Ledger, collection: Collection, kept: Mask, stand_in: Ints, keeps_all_distinct: bool
 ) -> Ledger:
     reason = np.select(
-        [kept & (shots.pin > 0), kept, shots.pin < 0, kept[collection.repeats.leader]],
+        [kept & (shots.pin > 0), kept, shots.pin < 0, kept[collection.relations.leader]],
         [Reason.PINNED, Reason.DISTINCT if keeps_all_distinct else Reason.CHOSEN, Reason.OVERRIDE, Reason.REPEAT],
         Reason.BUDGET,
     )

@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice, product
 
 import numpy as np
 
@@ -27,6 +28,10 @@ class History:
     gone: Mask  # shots that have left, now or before
     lost_keepers: Mask  # those that were still there last time
 
+    def rows(self, length: int) -> Ints:
+        """`earlier`, for the shots followed by those that have left."""
+        return np.pad(self.earlier, (0, length - len(self.earlier)), constant_values=-1)
+
 
 def follow(
     before: Ledger, shots: Ledger, matrix: FeatureMatrix, exclude: Patterns, unreadable: Mapping[str, str]
@@ -44,11 +49,11 @@ def follow(
 
 def _match(before: Ledger, shots: Ledger, earlier: Ints, free: Mask, matrix: FeatureMatrix) -> None:
     """Finds the `free` rows of shots that gained or lost a file, were moved, or were edited."""
-    by_path, by_content = {}, defaultdict(list)
+    by_path, by_content = {}, _Departed(before, free)
     old = {row: unpack(before.files[row]) for row in np.flatnonzero(free).tolist()}
     for row, files in old.items():
         for path, content in files:
-            by_content[content].append(row)
+            by_content.add(row, files[0][0], content)
             if not before.gone[row]:
                 by_path[path] = row
 
@@ -56,13 +61,8 @@ def _match(before: Ledger, shots: Ledger, earlier: Ints, free: Mask, matrix: Fea
         return [by_path[file[0]] for file in files if file[0] in by_path and file in old[by_path[file[0]]]]
 
     def moved(files: Files, tagged: int) -> Iterable[int]:
-        def likelihood(row: int) -> tuple[int, ...]:
-            agrees = tagged == (1 if before.kept[row] else -1)
-            return agrees, not before.gone[row], _shared_ending(old[row][0][0], files[0][0]), before.kept[row]
-
         photos = [content for path, content in files if split_suffix(path)[1] not in VIDEO_SUFFIXES]
-        rows = [row for content in photos for row in by_content.get(content, ()) if free[row]]
-        return [max(rows, key=likelihood)] if rows else []  # the others are identical copies
+        return islice(by_content.likeliest_first(files[0][0], photos, tagged), 1)  # the others are identical copies
 
     def edited(files: Files, tagged: int) -> Iterable[int]:
         rows = [by_path[path] for path, _ in files if path in by_path]
@@ -77,9 +77,33 @@ def _match(before: Ledger, shots: Ledger, earlier: Ints, free: Mask, matrix: Fea
                         earlier[place] = row
 
 
-def _shared_ending(one: str, other: str) -> int:
-    pairs = zip(reversed(one.split(os.sep)), reversed(other.split(os.sep)), strict=False)
-    return next((count for count, (ours, theirs) in enumerate(pairs) if ours != theirs), 0)
+@dataclass
+class _Departed:
+    """Free rows by their content. Identical files are told apart by their tag and by how their paths end."""
+
+    before: Ledger
+    free: Mask
+    _contents: set[bytes] = field(default_factory=set)
+    _rows: dict[tuple[object, ...], list[int]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, row: int, path: str, content: bytes) -> None:
+        self._contents.add(content)
+        for ending in _endings(path):
+            self._rows[content, bool(self.before.gone[row]), ending, bool(self.before.kept[row])].append(row)
+
+    def likeliest_first(self, path: str, contents: list[bytes], tagged: int) -> Iterator[int]:
+        contents = [content for content in contents if content in self._contents]
+        for decisions in ([[tagged > 0], [tagged < 0]] if tagged else [[True, False]]) if contents else ():
+            for gone, ending, kept, content in product((False, True), _endings(path), decisions, contents):
+                rows = self._rows.get((content, gone, ending, kept))
+                while rows:
+                    if self.free[row := rows.pop()]:
+                        yield row
+
+
+def _endings(path: str) -> list[str]:
+    names = path.split(os.sep)
+    return [os.sep.join(names[len(names) - count :]) for count in (3, 2, 1, 0)]
 
 
 def _same_photo(was: bytes, now: bytes, matrix: FeatureMatrix) -> bool:

@@ -1,16 +1,22 @@
-"""What a worker does with one frame of a burst: decodes it again, at a size that shows missed focus."""
+"""What a worker does when photos need a closer look than indexing gave them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from rics_plugin.closeup.examination import examine
+from rics_plugin.closeup.overlay import overlay
+from rics_plugin.closeup.people import show_same_people
+from rics_plugin.closeup.plate import Plate
+from rics_plugin.errors import BadFileError
 from rics_plugin.features.embedder import CpuEmbedder
+from rics_plugin.grouping.findings import Look, Request, Sight
 from rics_plugin.library.decode import Decoder
 from rics_plugin.library.photo_file import PhotoFile
-from rics_plugin.library.scan import Stamp, stamp_of
+from rics_plugin.library.scan import stamp_of
 from rics_plugin.sampling.quality import INSPECTION_SIDE, TILES, Inspection
 from rics_plugin.sampling.sketches import FINE_SIDE, make_sketch
 
@@ -24,29 +30,45 @@ class Inspector:
     def _embedder(self) -> CpuEmbedder:
         return CpuEmbedder(self.onnx_file)
 
-    def __call__(self, path: str) -> tuple[Stamp | None, bytes, bytes]:
-        """The file's stamp, its inspection and its fine sketch. What cannot be had is empty."""
+    def __call__(self, request: Request) -> Sight:
         try:
-            with open(path, "rb") as stream:
-                grey = _decode(PhotoFile(path, stream))
-        except OSError:
-            return None, b"", b""
-        if not grey:
-            return stamp_of(path), b"", b""
+            found = self._look(*request)
+        except MemoryError:
+            return Sight([])
+        except Exception as error:  # decoders raise anything on damaged files
+            if getattr(error, "errno", None):  # the disk's fault, not the file's
+                return Sight([])
+            found = b"", b""
+        return Sight(list(map(stamp_of, request.paths)), *found)
+
+    def _look(self, look: Look, paths: tuple[str, ...]) -> tuple[bytes, bytes]:
+        if look == Look.SHARPNESS:
+            return self._sharpness(paths[0])
+        if look == Look.EXAMINATION:
+            return examine(paths).to_bytes(), b""
+        one, other = (_plate(path, stamp_of(path)) for path in paths)
+        return overlay(one, other).to_bytes() if look == Look.OVERLAY else bytes([show_same_people(one, other)]), b""
+
+    def _sharpness(self, path: str) -> tuple[bytes, bytes]:
+        """At a size that shows missed focus."""
+        with open(path, "rb") as stream:
+            grey = _decode(PhotoFile(path, stream))
         small = grey.resize((self.input_size,) * 2, Image.Resampling.BICUBIC, reducing_gap=2).convert("RGB")
         attention = Image.fromarray(self._embedder.attention(np.asarray(small))).resize((TILES, TILES))
-        inspection = Inspection.of(grey, np.asarray(attention))
-        return stamp_of(path), inspection.to_bytes(), make_sketch(grey.reduce(4), FINE_SIDE)
+        return Inspection.of(grey, np.asarray(attention)).to_bytes(), make_sketch(grey.reduce(4), FINE_SIDE)
 
 
-def _decode(file: PhotoFile) -> Image.Image | None:
-    # Of a camera newer than LibRaw there is only a preview, which may be small.
-    for side in (INSPECTION_SIDE, INSPECTION_SIDE // 4)[: 1 + file.is_named_raw]:
-        try:
-            grey = Decoder(side, grey=True).decode(file).image
-        except Exception as error:  # decoders raise anything on damaged files
-            if getattr(error, "errno", None):
-                raise
-            continue
-        return grey.resize((INSPECTION_SIDE,) * 2)
-    return None
+@lru_cache(maxsize=2)
+def _plate(path: str, stamp: object) -> Plate:
+    """One photo is often compared with several in a row."""
+    return Plate(path)
+
+
+def _decode(file: PhotoFile) -> Image.Image:
+    try:
+        return Decoder(INSPECTION_SIDE, grey=True).decode(file).image
+    except BadFileError:
+        if not file.is_named_raw:
+            raise
+        # Of a camera newer than LibRaw there is only a preview, which may be small.
+        return Decoder(INSPECTION_SIDE // 4, grey=True).decode(file).image.resize((INSPECTION_SIDE,) * 2)

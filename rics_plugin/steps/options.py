@@ -10,6 +10,7 @@ class Options:
     dry_run: bool = False
     accept_missing: bool = False
     forget_moved: bool = False
+    afresh: bool = False
     retry_unreadable: bool = False
     resync: bool = False
     is_folder_named: bool = False  # on the command line, in place of the config's library

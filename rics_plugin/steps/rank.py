@@ -3,12 +3,12 @@
 import numpy as np
 
 from rics_plugin.features.head import Head
+from rics_plugin.grouping.relations import Relations
 from rics_plugin.sampling.arrays import Floats, Vectors
 from rics_plugin.sampling.events import find_events
 from rics_plugin.sampling.paper import Lottery
 from rics_plugin.sampling.quality import soundness
-from rics_plugin.sampling.repeats import Repeats
-from rics_plugin.sampling.selection import REJECTED, Collection
+from rics_plugin.sampling.selection import REJECTED, Collection, with_company
 from rics_plugin.sampling.space import Space
 from rics_plugin.store.ledger import Ledger
 
@@ -28,17 +28,18 @@ def lottery_of(sampler: str, vectors: Vectors, weights: Floats | None, focus: fl
 
 
 def build_collection(shots: Ledger, space: Space, head: Head | None, lottery: Lottery | None) -> Collection:
-    """`shots` have their repeats and their popularity."""
+    """`shots` have their relations and their popularity."""
     favour = np.where(shots.rejected, REJECTED, 1 + _FAVOUR_PER_STAR * shots.rating)
     has_likes = head and shots.popularity.max() > 1
+    leader, whole, related = map(shots.rows_of, (shots.leader, shots.whole, shots.related))
     return Collection(
         space,
         shots.popularity,
         head.subjects(space.vectors) if head and has_likes else np.zeros((len(shots), 0)),
         favour * soundness_of(shots),
         shots.available,
-        (shots.pin > 0) & ~shots.gone,
+        with_company((shots.pin > 0) & ~shots.gone, whole, shots.available),
         find_events(shots.taken),
-        Repeats(shots.rows_of(shots.leader), shots.spared, shots.rows_of(shots.whole), shots.edge),
+        Relations(leader, whole, shots.relation, related, shots.edge, shots.extra),
         lottery,
     )

@@ -17,7 +17,7 @@ def recall(
 ) -> tuple[Memory, int]:
     """The last choice in the rows of `shots`, and how many shots must have left before the state was lost."""
     before, budget, present = history.before, settings.keep, ~shots.gone
-    earlier = np.pad(history.earlier, (0, len(shots) - len(history.earlier)), constant_values=-1)
+    earlier = history.rows(len(shots))
     signs = np.where(earlier < 0, 0, np.where(before.at("kept", earlier, False), 1, -1))
     unseen = basis.unseen if basis and not forget_moved else 0
     if basis is None:
@@ -38,13 +38,15 @@ def recall(
 
 
 def _lost_keepers(shots: Ledger, history: History, earlier: Ints) -> Ints:
-    """For each shot that may inherit a place, the row that its stand-in had. Its repeats come before the others."""
-    before, lost = history.before, history.lost_keepers.copy()
-    overruled = earlier[(earlier >= 0) & (shots.pin < 0)]
-    lost[overruled] |= before.kept[overruled]
-    if not lost.any():
+    """For each shot that may inherit a place, the row that its stand-in had. Its repeats come before the others.
+
+    A keeper that the user archived passes its place only to what it covered.
+    """
+    before, lost, overruled = history.before, history.lost_keepers, np.zeros_like(history.lost_keepers)
+    overruled[earlier[(earlier >= 0) & (shots.pin < 0)]] = True
+    if not (lost | overruled & before.kept).any():
         return np.full(len(shots), -1)
     stand_in = before.rows_of(before.at("stand_in", earlier, 0))
-    orphaned = (stand_in >= 0) & lost[stand_in] & ~before.at("gone", earlier, True)
-    twin = orphaned & (before.at("reason", earlier, -1) == Reason.REPEAT)
-    return np.where(twin | (orphaned & ~np.isin(stand_in, stand_in[twin])), stand_in, -1)
+    is_here = (stand_in >= 0) & ~before.at("gone", earlier, True)
+    twin = is_here & (lost | overruled)[stand_in] & (before.at("reason", earlier, -1) == Reason.REPEAT)
+    return np.where(twin | (is_here & lost[stand_in] & ~np.isin(stand_in, stand_in[twin])), stand_in, -1)

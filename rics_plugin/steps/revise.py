@@ -19,12 +19,25 @@ from rics_plugin.steps.pins import idle_tags
 from rics_plugin.steps.preferences import example_vectors
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.decisions import Decisions, load_basis, load_matches, save_basis, save_decisions
-from rics_plugin.store.ledger import Ledger, lead_content
+from rics_plugin.store.ledger import Ledger, lead_content, load_ledger
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import Basis
 from rics_plugin.taste.taste import Taste
 
-_DECIDING = ("id", "vector", "size", "taken", "raw_stamp", "rating", "pick", "edited", "holds", "pin", "pin_cause")
+_DECIDING = (
+    "is_link",
+    "id",
+    "vector",
+    "size",
+    "taken",
+    "raw_stamp",
+    "rating",
+    "pick",
+    "edited",
+    "holds",
+    "pin",
+    "pin_cause",
+)
 
 
 class Revision(NamedTuple):
@@ -46,7 +59,12 @@ class Reviser:
         """`fresh` holds the shots of the families in `index`, and takes the place of what `before` has of those."""
         basis, replaced = load_basis(self.catalogue) if len(before) else None, before.in_families(index.families)
         is_same = all(np.array_equal(before.columns[name][replaced], fresh.columns[name]) for name in _DECIDING)
-        if basis and is_same and basis.inputs == self._inputs() and not self.options.forget_moved:
+        if (
+            basis
+            and is_same
+            and basis.inputs == self._inputs()
+            and not (self.options.forget_moved or self.options.afresh)
+        ):
             basis = basis if self.taste.interests else basis._replace(offers=())
             if self.options.dry_run:
                 save_decisions(self.catalogue, Decisions(before, basis, load_matches(self.catalogue)), draft=True)
@@ -73,7 +91,13 @@ class Reviser:
             decisions, afterwards = Decisions(gone, basis or Basis(self.taste.key, str(settings.keep)), {}), None
         else:
             examples, notes = example_vectors(catalogue, matrix, Model.named(settings.model), settings, shots, gone)
-            question = Question(shots, gone, history, settings, self.taste, examples, basis, self.options.forget_moved)
+            if shown := self._dry_run_shown():
+                last = follow(load_ledger(catalogue, draft=True), shots, matrix, self.changes.exclude, index.unreadable)
+            forget_moved, afresh = self.options.forget_moved, self.options.afresh and not shown
+            remembered = last if shown else history
+            question = Question(
+                shots, gone, remembered, settings, self.taste, examples, shown or basis, forget_moved, afresh
+            )
             decisions, afterwards = decide(question, catalogue, matrix)
             notes = [
                 *_idle_patterns(shots, settings),
@@ -82,16 +106,29 @@ class Reviser:
                 *notes,
             ]
             decisions = decisions._replace(basis=decisions.basis._replace(notes=notes))
-        ledger, basis = decisions.ledger, decisions.basis._replace(inputs="")
+        ledger, basis = decisions.ledger, decisions.basis._replace(inputs="", rehearses=self._rules() if draft else "")
         was_kept = history.before.at("kept", history.earlier, False)
         flipped = set(map(family_of, shots[ledger.present.kept != was_kept].paths))
         save_decisions(catalogue, decisions._replace(basis=basis), draft)
         if not draft:
             self.changes.begin(index.families | flipped)
+            if shown := self._dry_run_shown():
+                save_basis(catalogue, shown._replace(rehearses=""), draft=True)
         catalogue.commit()
         basis = (afterwards(basis) if afterwards else basis)._replace(inputs=self._inputs())
         save_basis(catalogue, basis, draft)
         return Revision(ledger, basis, flipped)
+
+    def _dry_run_shown(self) -> Basis | None:
+        """A dry run under these settings, if no pass has carried it out yet. The user has reviewed its choice."""
+        shown = load_basis(self.catalogue, draft=True)
+        return shown if shown and shown.rehearses == self._rules() else None
+
+    def _rules(self) -> str:
+        options = self.options
+        return ascii(
+            (str(self.settings.keep), self.taste.key, self.matrix.identity, options.forget_moved, options.afresh)
+        )
 
     def _inputs(self) -> str:
         settings, taste = self.settings, self.taste

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from rics_plugin.budget import format_size
 from rics_plugin.config import Settings
 from rics_plugin.steps.index import Index
 from rics_plugin.steps.notify import Contact
 from rics_plugin.steps.options import Options
 from rics_plugin.steps.write import Writes
-from rics_plugin.store.ledger import Ledger, Reason
+from rics_plugin.store.ledger import Correction, Ledger, Reason
 from rics_plugin.store.records import Basis
 
 
@@ -26,6 +27,7 @@ def summarise_pass(
 ) -> dict[str, Any]:
     shots, kept = ledger.present, ledger.present.kept
     pinned = int((shots.reason == Reason.PINNED).sum())
+    on_top = int((shots.correction == Correction.ON_TOP).sum()) if settings.keep.kind != "auto" else 0
     problems = {
         "unreadable": index.unreadable,
         "unlisted": unlisted,
@@ -50,6 +52,8 @@ def summarise_pass(
         "queued": contact.queued,
         "host_error": contact.error,
         "pinned": pinned,
+        "on_top": on_top,
+        "over_budget": basis.over_budget,
         "repeats": int((shots.reason == Reason.REPEAT).sum()),
         "no_stand_in": int(shots.lacks_close_stand_in.sum()),
         "moved_away": basis.unseen + int((ledger.gone & ~ledger.kept).sum()),
@@ -60,7 +64,7 @@ def summarise_pass(
         "sets": basis.sets,
         "interests": list(basis.interests),
         "offers": list(basis.offers),
-        "notes": contact.notes + _notes(settings, basis, pinned),
+        "notes": contact.notes + _notes(settings, basis, pinned, on_top),
         "problems": list_problems(problems),
     }
 
@@ -74,12 +78,22 @@ def list_problems(problems: Mapping[str, Mapping[str, str]]) -> list[dict[str, s
     ]
 
 
-def _notes(settings: Settings, basis: Basis, pinned: int) -> list[str]:
+def _photos(count: int) -> str:
+    return f"{count:,} photo{'s' * (count != 1)}"
+
+
+def _notes(settings: Settings, basis: Basis, pinned: int, on_top: int) -> list[str]:
     notes = list(basis.notes)
     if basis.pins_fill_budget:
         notes.append(
             f"Your {pinned:,} pinned photos (stars, picks, always_keep) fill the budget of {basis.budget}, so only "
             "repeats are archived. Raise keep or always_keep.min_rating."
+        )
+    if basis.over_budget and on_top:
+        excess = format_size(basis.over_budget) if settings.keep.kind == "size" else _photos(basis.over_budget)
+        notes.append(
+            f"The budget of {basis.budget} is exceeded by {excess}: what you pinned after the choice was made is kept "
+            f"on top of it ({_photos(on_top)}). `rics run --afresh` chooses anew, within the budget."
         )
     if settings.keep.kind == "auto" and basis.interests:
         notes.append("Your interests have no effect yet: they act only under a budget, and keep is auto.")

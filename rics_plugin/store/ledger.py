@@ -45,6 +45,14 @@ class Reason(IntEnum):
     BUDGET = 5
 
 
+class Correction(IntEnum):
+    """What the user's overruling of a choice did to the budget. The numbers are stored."""
+
+    NONE = 0
+    ON_TOP = 1  # kept outside it
+    GAP = 2  # archived, and its place left empty
+
+
 class Entry(NamedTuple):
     """One row. Other shots are named by their id, and 0 is none."""
 
@@ -78,15 +86,15 @@ class Entry(NamedTuple):
     pin_cause: Text = ""
     tagged: Small = 0  # what its sidecars showed when it was last looked at
     # How it relates to others.
-    circle: Number = 0  # changes when anything does that the next four rest on
+    circle: Number = 0  # changes when anything does that the rest of these rest on; see `Relations` for those
     leader: Number = 0
-    spared: Flag = False
     whole: Number = 0
     edge: Small = 0
     relation: Small = 0
     related: Number = 0
+    extra: Text = ""
     # The decision.
-    on_top: Flag = False  # kept by a correction, outside the budget
+    correction: Small = Correction.NONE
     popularity: Measure = 1
     kept: Flag = False
     reason: Small = Reason.BUDGET

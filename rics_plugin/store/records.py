@@ -45,12 +45,14 @@ class Basis(NamedTuple):
     slack: int = 0  # bytes left of a size budget
     information_retained: float = 1.0
     pins_fill_budget: bool = False
+    over_budget: int = 0  # by corrections, in shots or in bytes
     offers: Sequence[dict[str, Any]] = ()
     interests: Sequence[dict[str, Any]] = ()  # how each was read, and how many photos match
     perceived_information: dict[str, float] | None = None
     sets: int = 0
     notes: Sequence[str] = ()
     inputs: str = ""  # while this and the shots are the same, the decisions stand
+    rehearses: str = ""  # of a dry run: the settings under which the next pass starts from its choice
     # What it takes to explain them.
     model: str = ""
     matrix: str = ""

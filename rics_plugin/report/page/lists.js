@@ -11,7 +11,7 @@ const PROBLEM_WORDS = {
 
 function showCloseCalls() {
   // A lesser frame adds no doubt to its best one, and the user's own order is no call of ours.
-  const calls = archivedRows.filter((row) => reasonOf(row) !== "override" && (reasonOf(row) === "repeat" || !photos.repeatOf[row]));
+  const calls = archivedRows.filter((row) => reasonOf(row) !== "override" && (reasonOf(row) === "repeat" || !(row in photos.repeatOf)));
   calls.sort((one, other) => photos.similarity[one] - photos.similarity[other]);
   if (!calls.length) find("#close-calls p").textContent = "None: rics has archived nothing of its own accord.";
   paged(find("#pairs"), find("#more-pairs"), calls, 12, (row) => {
@@ -54,7 +54,7 @@ function eventTitle(keepers) {
 }
 
 function keeperGroup(keeper, dependants) {
-  const burstOf = (row) => photos.repeatOf[row]?.[0] ?? (photos.set[row] >= 0 ? photos.set[row] : row);
+  const burstOf = (row) => photos.repeatOf[row] ?? (photos.set[row] >= 0 ? photos.set[row] : row);
   const bursts = [...groupBy(dependants.sort(byTime), burstOf)].sort((one, other) => (other[0] === keeper) - (one[0] === keeper));
   const others = element("div", { className: "others" });
 
@@ -64,7 +64,7 @@ function keeperGroup(keeper, dependants) {
     others.replaceChildren();
     for (const [best, frames] of bursts) {
       const isBurst = best === keeper || frames.length > 1;
-      const badge = (row) => (photos.repeatOf[row] ? "repeat" : lacksStandIn(row) ? "not close" : photos.set[row] >= 0 && "set");
+      const badge = (row) => (row in photos.repeatOf ? "repeat" : lacksStandIn(row) ? "not close" : photos.set[row] >= 0 && "set");
       const buttons = frames.slice(0, room).map((row) => photoButton(row, badge(row)));
       room -= buttons.length;
       others.append(...(isBurst && buttons.length ? [element("div", { className: "burst" }, ...buttons)] : buttons));

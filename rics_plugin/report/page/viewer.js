@@ -4,10 +4,9 @@ const likeness = (row) =>
   `${lacksStandIn(row) ? "No close stand-in" : "Stand-in"}: ${Math.max(0, photos.similarity[row])}% alike`;
 
 function reasonInWords(row) {
-  const [winner, because] = photos.repeatOf[row] ?? [];
   if (photos.pinnedBy[row]) return `${photos.kept[row] ? "Pinned" : "Archived"} by ${photos.pinnedBy[row]}.`;
-  if (because) return `It repeats ${data.names[winner]}, which won because ${because}.`;
-  if (photos.set[row] >= 0) return "Part of a bracket, panorama or focus stack, which is decided as one.";
+  if (photos.relation[row]) return photos.relation[row];
+  if (photos.set[row] >= 0) return "It is decided as one with its versions and the copies that hold more.";
   if (reasonOf(row) === "distinct") return "It repeats no other photo.";
   return photos.kept[row] ? "One of the photos that together hold the most information." : "Within the budget, other photos add more.";
 }

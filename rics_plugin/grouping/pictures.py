@@ -1,0 +1,161 @@
+"""Sorts look-alikes into pictures. A picture is a source with its copies, and may be a version of another."""
+
+import contextlib
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rics_plugin.grouping.findings import Likeness, Overlay
+from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
+from rics_plugin.grouping.relations import Edge
+from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
+from rics_plugin.grouping.sources import find_source
+from rics_plugin.grouping.suspects import COPY_COSINE, OUTLINE_LEVELS, Pairs
+from rics_plugin.sampling.arrays import Ints, Mask
+
+_EDIT_COSINE = 0.3  # a tight crop shows another subject
+_SAME_SKETCH, _LIKE_SKETCH = 5, 12  # levels
+_SMALLER = 0.7  # of the pixels
+_SEEN_FROM_AFAR = 0.94  # the cosine from which a shot that can no longer be looked at counts as a copy
+
+
+@dataclass
+class Picture:
+    """In shots that speak for their twins."""
+
+    source: int
+    # What the source has over each copy. NONE is the same image data, and DOUBT does not make the copy needless.
+    copies: dict[int, Edge] = field(default_factory=dict)
+    original: int = -1  # of which it is a version
+
+
+class _Kinship(Enum):
+    COPY = auto()
+    SOURCE = auto()
+    VERSION = auto()
+
+
+class _Verdict(NamedTuple):
+    """What a shot is to a leader."""
+
+    kinship: _Kinship
+    edge: Edge = Edge.NONE
+
+
+def find_pictures(frames: Frames, pairs: Pairs) -> list[Picture]:
+    pairs = pairs.where(_may_be_one_exposure(frames, pairs))
+    groups = pairs.groups(partial(_is_suspect, frames))
+    return [picture for own in in_rounds(groups, partial(_sort, frames), frames.evidence) for picture in own]
+
+
+def _by_outline(frames: Frames, one: int | Ints, other: int | Ints) -> Mask:
+    return np.asarray(np.abs(frames.outlines[one] - frames.outlines[other]).max(axis=-1) <= OUTLINE_LEVELS)
+
+
+def _by_name(frames: Frames, one: int | Ints, other: int | Ints) -> Mask:
+    shots = frames.shots
+    is_named = (shots.stem[one] == shots.stem[other]) & (shots.named_edit[one] != shots.named_edit[other])
+    return np.asarray(is_named & ~(frames.dates_apart(one, other) > 0))
+
+
+def _seconds_make_takes(frames: Frames, one: int | Ints, other: int | Ints) -> Mask:
+    apart = frames.seconds_apart(one, other)
+    return np.asarray((apart > 0) & (apart <= RETAKE_SECONDS))
+
+
+def _may_be_one_exposure(frames: Frames, pairs: Pairs) -> Mask:
+    """Rules out at once most of the pairs that `_is_suspect` would."""
+    left, right, cosine = pairs
+    is_resized, is_dated_apart = (
+        frames.shots.pixels[left] != frames.shots.pixels[right],
+        frames.dates_apart(left, right) > 0,
+    )
+    is_close = (cosine >= COPY_COSINE) & (is_resized | ~is_dated_apart) | (frames.seconds_apart(left, right) == 0)
+    is_alike = is_close | _by_outline(frames, left, right) | _by_name(frames, left, right)
+    return np.asarray(is_alike & ~_seconds_make_takes(frames, left, right))
+
+
+def _is_suspect(frames: Frames, one: int, other: int, cosine: float) -> bool:
+    if _by_name(frames, one, other):
+        return cosine >= _EDIT_COSINE
+    small, large = sorted(frames.shots.pixels[[one, other]].tolist())
+    is_dated_apart, is_one_second = frames.dates_apart(one, other) > 0, frames.seconds_apart(one, other) == 0
+    if frames.evidence.levels_apart(one, other) <= (_SAME_SKETCH if is_dated_apart else _LIKE_SKETCH):
+        return True
+    if cosine < (_EDIT_COSINE if is_one_second else COPY_COSINE):
+        return False
+    if is_dated_apart:
+        return bool(small < _SMALLER * large)
+    if small != large:
+        return bool(is_one_second or not frames.screenshot[[one, other]].all())
+    found = frames.evidence.compare(one, other)
+    return bool(found and found.correlation >= 0.5 and not found.overlaps and (is_one_second or not found.graphic))
+
+
+def _sort(frames: Frames, group: Ints, round: Round) -> list[Picture]:
+    """Each copy is compared with its source itself, so that small differences never add up along a chain."""
+    shots = frames.shots[group]
+    order = group[np.lexsort((-shots.size, -shots.pixels, shots.named_edit, -shots.origin, frames.standing[group]))]
+    vectors = frames.vectors[order]
+    leaders, pictures, sources = Leaders(vectors), dict[int, Picture](), dict[int, int]()
+    for shot, vector in zip(order.tolist(), vectors, strict=True):
+        with contextlib.suppress(PendingError):
+            favour = 1.0 * (_by_outline(frames, leaders.shots, shot) | _by_name(frames, leaders.shots, shot))
+            favour[_seconds_make_takes(frames, leaders.shots, shot)] = -np.inf
+            leader, verdict = _closest_kin(frames, leaders.closest(vector, favour), shot, round)
+            if not verdict or verdict.kinship == _Kinship.VERSION:
+                leaders.add(shot, vector)
+                pictures[shot] = Picture(shot, original=leader)
+            elif verdict.kinship == _Kinship.COPY:
+                pictures[leader].copies[shot] = verdict.edge
+            else:
+                leaders.replace(leader, shot, vector)
+                former, sources[leader] = pictures.pop(leader), shot
+                copies = {copy: edge or verdict.edge for copy, edge in former.copies.items()}
+                pictures[shot] = Picture(shot, copies | {leader: verdict.edge}, former.original)
+    for picture in pictures.values():
+        while picture.original in sources:
+            picture.original = sources[picture.original]
+    return list(pictures.values())
+
+
+def _closest_kin(
+    frames: Frames, leaders: list[tuple[int, float]], shot: int, round: Round
+) -> tuple[int, _Verdict | None]:
+    """The copy of an edit is also a version of the original, so the search goes on past a version."""
+    found: tuple[int, _Verdict | None] = -1, None
+    for leader, cosine in leaders:
+        with round.question():
+            verdict = _judge(frames, leader, shot, cosine) if _is_suspect(frames, leader, shot, cosine) else None
+            if verdict and verdict.kinship != _Kinship.VERSION:
+                return leader, verdict
+            found = (leader, verdict) if verdict and not found[1] else found
+    return found
+
+
+def _judge(frames: Frames, leader: int, shot: int, cosine: float) -> _Verdict | None:
+    if _by_name(frames, leader, shot):
+        return _Verdict(_Kinship.VERSION)
+    is_dated_apart = frames.dates_apart(leader, shot) > 0
+    if not (found := frames.evidence.overlay(leader, shot)):
+        is_gone_copy = frames.shots.gone[shot] and cosine >= _SEEN_FROM_AFAR and not is_dated_apart
+        return _Verdict(_Kinship.COPY, Edge.OPINION) if is_gone_copy else None
+    if found.likeness in (Likeness.OTHER, Likeness.UNSURE):
+        return None
+    is_graphic = frames.is_graphic(leader, shot)
+    if found.likeness == Likeness.CHANGED or (found.likeness == Likeness.DRESSED and is_graphic):
+        # Two screens of one app differ no more than a screen and its edit do.
+        is_version = frames.seconds_apart(leader, shot) == 0 or not (is_dated_apart or is_graphic)
+        return _Verdict(_Kinship.VERSION) if is_version else None
+    if is_dated_apart and found == Overlay(Likeness.RESAVED):  # a still scene on another day differs only by its noise
+        return None
+    if frames.standing[shot] > 1 and frames.standing[shot] > frames.standing[leader]:
+        return _Verdict(_Kinship.COPY, Edge.OPINION if frames.shots.pin[shot] < 0 else Edge.NONE)
+    lead, edge = find_source(frames, leader, shot, found)
+    if lead >= 0:
+        return _Verdict(_Kinship.COPY, edge)
+    is_barred = frames.standing[shot] > frames.standing[leader]
+    return _Verdict(_Kinship.COPY, Edge.DOUBT) if is_barred else _Verdict(_Kinship.SOURCE, edge)

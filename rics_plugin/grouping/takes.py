@@ -1,0 +1,157 @@
+"""Finds the takes of one moment. The best stays, and so does any on which the user has worked."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rics_plugin.grouping.findings import Likeness
+from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
+from rics_plugin.grouping.relations import Edge, Relation, Relations
+from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
+from rics_plugin.grouping.suspects import COPY_COSINE, SOFT_CLARITY, VIEW_COSINE, Pairs
+from rics_plugin.holdings import Kind, holding, kind_of, name_kinds, unpack_holdings
+from rics_plugin.sampling.arrays import Floats, Ints, Mask
+from rics_plugin.sampling.quality import Inspection, frame_scores
+
+FRAME_MISFIT = 1.0
+_FRAME_COSINE, _COPY_MISFIT, _PAGE_MISFIT = 0.94, 0.45, 1.5
+_BURST_GAP_SECONDS, _BURST_SECONDS = 5, 15
+_SAME_COLOUR, _LIKE_COLOUR = 0.3, 0.6
+# Ratios of mean levels. Undated, only brightness tells a bracket from a take.
+_SAME_LIGHT, _RETAKE_LIGHT, _BURST_LIGHT = 1.25, 1.6, 1.85
+_AS_SHARP = 0.08
+_FULL_SIZE = 0.6  # of the largest frame's pixels
+_WORK = {Kind.EDIT, Kind.STARS, Kind.PICK, Kind.LABEL, Kind.MEMO}
+_WORDS = {Kind.TITLE, Kind.CAPTION, Kind.NAME, Kind.KEYWORD}  # often given to a whole series at once
+_SAME_SCREEN = (Likeness.SAME, Likeness.RESAVED, Likeness.REDUCED)
+
+
+@dataclass(frozen=True)
+class Takes:
+    frames: Frames
+    weight: Ints  # detail takes bytes, so of two that seem as good the heavier wins
+    burst: dict[int, int] = field(default_factory=dict)  # numbers the runs of shots in quick succession
+
+    def groups(self, pairs: Pairs) -> list[Ints]:
+        frames = self.frames
+        pairs = pairs.where((pairs.cosine >= VIEW_COSINE) & ~frames.unrelated(pairs.left, pairs.right))
+        quick = pairs.where(frames.seconds_apart(pairs.left, pairs.right) <= _BURST_GAP_SECONDS)
+        for number, group in enumerate(quick.groups(self._is_same_view)):
+            self.burst.update(dict.fromkeys(group.tolist(), number))
+        return pairs.groups(self._is_suspect)
+
+    def _is_same_view(self, one: int, other: int, cosine: float) -> bool:
+        """The camera points the same way. The subject may have moved, and one may be blurred."""
+        found = self.frames.evidence.compare(one, other) if cosine >= VIEW_COSINE else None
+        if not found or found.overlaps or found.colour > _LIKE_COLOUR:
+            return False
+        return found.correlation >= (0.4 if cosine >= 0.9 else 0.6)
+
+    def _is_suspect(self, one: int, other: int, cosine: float) -> bool:
+        frames, both = self.frames, [one, other]
+        shots, apart = frames.shots, frames.seconds_apart(one, other)
+        # Without the clock's word, two crops of one photo could pass for takes.
+        if shots.bracketed[both].any() or (not apart > 0 and shots.pixels[one] != shots.pixels[other]):
+            return False
+        if not (found := frames.evidence.compare(one, other)):
+            return False
+        if frames.screenshot[both].any() or (found.graphic and frames.document[both].all()):
+            return bool(apart > 0 and found.levels <= 5)
+        dark, bright = sorted(shots.brightness[both] + 4)
+        light, (soft, crisp) = bright / dark, sorted(shots.clarity[both])
+        tolerance = FRAME_MISFIT if cosine >= _FRAME_COSINE else _COPY_MISFIT
+        is_still = cosine >= COPY_COSINE and found.misfit <= tolerance and found.colour <= _SAME_COLOUR
+        if is_still and light <= _SAME_LIGHT and not found.graphic:
+            return True
+        in_one_burst = self.burst.get(one, -1) == self.burst.get(other)
+        return bool(shots.origin[one] == shots.origin[other] and self._is_same_view(one, other, cosine)) and bool(
+            (in_one_burst and apart <= _BURST_SECONDS and light <= _BURST_LIGHT)
+            or (apart <= RETAKE_SECONDS and found.misfit <= FRAME_MISFIT and light <= _RETAKE_LIGHT)
+            or (soft < min(SOFT_CLARITY, 0.88 * crisp) and found.correlation >= 0.6 and light <= _RETAKE_LIGHT)
+        )
+
+    def is_take(self, best: int, shot: int, cosine: float) -> bool:
+        """Confirms a suspicion on what could differ: the words on a page, an edit, the people, the best one's data."""
+        frames, both = self.frames, [best, shot]
+        evidence = frames.evidence
+        if not self._is_suspect(best, shot, cosine):
+            return False
+        if frames.document[both].any():  # from afar, all the pages of a book are one view
+            words = evidence.compare(best, shot, closely=True)
+            if not words or words.misfit > _PAGE_MISFIT:
+                return False
+        if frames.shots.gone[shot]:
+            return True
+        is_timed, seen = frames.seconds_apart(best, shot) > 0, evidence.compare(best, shot)
+        is_screen = frames.screenshot[both].any() or (seen and seen.graphic and seen.is_still)
+        if is_screen or not is_timed:
+            found = evidence.overlay(best, shot)
+            if not found or found.likeness not in (_SAME_SCREEN if is_screen and is_timed else [Likeness.OTHER]):
+                return False
+        return evidence.show_same_people(best, shot) and bool((look := evidence.examination(best)) and look.intact)
+
+
+def cover_takes(
+    takes: Takes, groups: list[Ints], inspections: Mapping[int, Inspection], has_company: Mask, into: Relations
+) -> None:
+    """`has_company` marks the shots of which a version or a copy stays."""
+    shots = takes.frames.shots
+    for found in in_rounds(groups, partial(_elect, takes, inspections), takes.frames.evidence):
+        for shot, best, edge in found:
+            into.link(shot, Relation.TAKE, best, edge)
+            own, known = unpack_holdings(shots.holds[shot]), unpack_holdings(shots.holds[best])
+            work = {held for held in own if kind_of(held) in (_WORK if held in known else _WORK | _WORDS)}
+            work |= {holding(Kind.EDIT)} if shots.named_edit[shot] else set()
+            if shots.available[shot] and (work or has_company[shot] or shots.pin[shot] > 0):
+                into.extra[shot] = name_kinds(work)
+            else:
+                into.leader[shot] = best
+
+
+def _elect(
+    takes: Takes, inspections: Mapping[int, Inspection], group: Ints, round: Round
+) -> list[tuple[int, int, Edge]]:
+    """Every take resembles its best one directly, so a slow pan never chains into one group."""
+    frames, shots = takes.frames, takes.frames.shots[group]
+    sharpness, exposure = _scores(group, inspections)
+    order: list[tuple[Edge, NDArray[Any]]] = [
+        (Edge.OPINION, 2 * frames.standing[group] + shots.rejected),
+        (Edge.ORIGIN, -shots.origin),
+        (Edge.SIZE, shots.pixels < _FULL_SIZE * shots.pixels.max()),
+        # Frames that are as good as the best tie with it, so that noise does not decide.
+        (Edge.SHARPNESS, -(sharpness + exposure).clip(max=(sharpness + exposure).max() - _AS_SHARP)),
+        (Edge.FILE, -shots.pixels),
+        (Edge.FILE, -takes.weight[group]),
+    ]
+    places = np.lexsort([ranks for _, ranks in reversed(order)])
+    vectors = frames.vectors[group[places]]
+    leaders, found = Leaders(vectors), []
+    for place, vector in zip(places.tolist(), vectors, strict=True):
+        shot = int(group[place])
+        with contextlib.suppress(PendingError):
+            for best, cosine in leaders.closest(vector, np.where(frames.unrelated(leaders.shots, shot), -np.inf, 0)):
+                with round.question():
+                    if cosine >= VIEW_COSINE and takes.is_take(best, shot, cosine):
+                        break
+            else:
+                leaders.add(shot, vector)
+                continue
+            first = np.searchsorted(group, best)
+            edge = next((edge for edge, ranks in order if ranks[first] < ranks[place]), Edge.NONE)
+            by_exposure = exposure[first] - exposure[place] > sharpness[first] - sharpness[place]
+            found.append((shot, best, Edge.EXPOSURE if edge == Edge.SHARPNESS and by_exposure else edge))
+    return found
+
+
+def _scores(group: Ints, inspections: Mapping[int, Inspection]) -> Floats:
+    """Sharpness and exposure. A frame that could not be inspected loses."""
+    seen = np.array([shot in inspections for shot in group.tolist()])
+    scores = np.full((2, len(group)), -1e9)
+    if seen.any():
+        scores[:, seen] = frame_scores([inspections[shot] for shot in group[seen].tolist()])
+    return scores

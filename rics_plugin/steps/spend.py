@@ -1,0 +1,45 @@
+"""Spends a budget on the shots that the user has not overruled, and puts the corrections on top."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rics_plugin.budget import Budget
+from rics_plugin.sampling import selection
+from rics_plugin.sampling.arrays import Ints, Mask
+from rics_plugin.sampling.selection import Collection, Memory
+from rics_plugin.steps.corrections import Corrections
+from rics_plugin.store.ledger import Correction, Ledger
+
+
+class Choice(NamedTuple):
+    kept: Mask
+    correction: Ints
+    pins_fill: bool = False
+    slack: int = 0  # bytes left of a size budget
+    excess: int = 0  # in the budget's unit
+
+
+def spend(
+    budget: Budget,
+    base: int,
+    collection: Collection,
+    shots: Ledger,
+    memory: Memory,
+    corrections: Corrections,
+    was_met: bool,
+) -> Choice:
+    """`was_met` says that the last choice met this same budget. Pinning all its keepers then changes nothing."""
+    on_top, gaps = collection.pinned & corrections.was_outside, corrections.leaves_gap
+    if budget.kind == "auto":
+        return Choice(selection.without_repeats(collection), on_top * Correction.ON_TOP)
+    cost, limit = shots.size if budget.kind == "size" else np.ones_like(shots.size), budget.limit(base)
+    correction = np.select([on_top, gaps], [Correction.ON_TOP, Correction.GAP])
+    inside = replace(collection, pinned=collection.pinned & ~on_top, available=collection.available & ~on_top)
+    if cost[inside.pinned].sum() > limit or (cost[inside.pinned & (shots.pin > 0)].sum() == limit and not was_met):
+        return Choice(selection.without_repeats(collection), correction, pins_fill=True)
+    room = limit - int(cost[gaps].sum())
+    chosen = selection.choose(inside, cost, room, replace(memory, kept=corrections.within_budget(memory.kept)))
+    slack = max(0, room - int(cost[chosen].sum())) if budget.kind == "size" else 0
+    return Choice(chosen | on_top, correction, slack=slack, excess=max(0, int(cost[chosen | on_top].sum()) - limit))
