@@ -104,6 +104,11 @@ def test_what_nobody_said_is_no_holding(nothing):
     assert not held(nothing)
 
 
+def test_a_caption_that_resembles_a_cameras_is_held():
+    for text in ("Our new digital camera", "Created with love", "Left: Mia; middle: Noah; right: Ada;"):
+        assert kinds(held(f'dc:description="{text}"')) == {Kind.CAPTION}
+
+
 def test_names_picks_and_edits():
     (found,) = {held(body=body) for body in FACES}
     assert Kind.NAME in kinds(found) and held('dc:subject="Mia"') < found

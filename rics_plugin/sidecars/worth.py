@@ -13,9 +13,10 @@ _DEGREE_STEPS = 10_000  # of about 11 m
 _OFF_ROUND_NUMBERS = 0.4137  # or a position typed with five decimals could lie on a border between two steps
 # What cameras and apps write where a caption goes.
 _JUNK = re.compile(
-    r"(\w+ ){0,2}digital (still )?camera|sony dsc|samsung( csc)?|<[^>]*>|dcim[\\/].*|default|screenshot|untitled|"
-    r"binary comment|exif_jpeg_\w+|op[lp]\w*_\d+|lavc[\d.]+|(created with|processed with|optimized by|creator: gd-jpeg) .*|"
-    r"( ?[\w-]+ ?[:=][^;]*;){3}.*|.*\ufffd{3}.*|[-_. ]*"
+    r"(olympus|(konica )?minolta|kodak|sanyo|samsung|exif) digital (still )?camera|sony dsc|samsung( csc)?|"
+    r"<(digimax|samsung|kenox)[^>]*>|dcim[\\/].*|default|screenshot|untitled|binary comment|exif_jpeg_\w+|"
+    r"op(lus|po)_\d+|lavc[\d.]+|created with gimp|(processed with vsco|optimized by jpegmini|creator: gd-jpeg).*|"
+    r"(?=.*\b(filter|module|touch|algolist) ?:)( ?[\w-]+ ?:[^;]*;){3}.*|.*\ufffd{3}.*|[-_. ]*"
 )
 _BOOKKEEPING = re.compile(
     rf"(darktable|_digikam_internal_tags_|auto)/.*|people/(unknown|unconfirmed|ignored)|{TAG_ROOT}(/.*)?|"
