@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from rics_plugin import pipeline
 from rics_plugin.steps import write_xmp
@@ -118,6 +119,19 @@ def test_a_pin_takes_its_set_and_its_versions_off_the_list(library, column, star
     (library / f"{names[starred]}.xmp").write_bytes(STARS)
     found, err = listed(library)
     assert found == set(names[2:]) and "belongs with" in err
+
+
+def test_of_an_older_releases_repeats_only_identical_copies_are_listed(twins):
+    with Image.open(twins / "001.jpg") as image:
+        image.save(twins / OTHER, quality=60)
+    twins.run()
+    with writing(twins.state, [str(twins.root)]) as catalogue:
+        save_ledger(catalogue, load_ledger(catalogue).replaced(raw_stamp=0))
+        catalogue.put_note("settings", None)
+        catalogue.put_note("register", None)
+        catalogue.commit()
+    names, err = listed(twins)
+    assert names == {COPY} and "taken for a repeat by an older rics" in err
 
 
 def test_keepers_that_have_gone_are_not_listed(twins):

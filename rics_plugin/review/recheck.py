@@ -22,7 +22,7 @@ from rics_plugin.steps.notify import read_favourites
 from rics_plugin.steps.options import Options
 from rics_plugin.steps.outside import touched_from_outside
 from rics_plugin.steps.survey import Surveyor
-from rics_plugin.store.ledger import Entry, Ledger, all_paths, lead_path, load_ledger
+from rics_plugin.store.ledger import Entry, Ledger, Reason, all_paths, lead_path, load_ledger, unpack
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.passes import load_settings
 
@@ -36,7 +36,8 @@ def lapsed(outcome: Outcome) -> dict[int, str]:
         return {}
     now = _Present(outcome)
     causes = {row: cause for row in now.rows if not shots.kept[row] and (cause := now.news_of_archived(row))}
-    return _by_partners(shots, now) | _by_keepers(shots, now) | causes
+    doubted = {} if load_settings(outcome.catalogue, outcome.draft) else _mere_look_alikes(shots)
+    return doubted | _by_partners(shots, now) | _by_keepers(shots, now) | causes
 
 
 class _Recogniser(Indexer):
@@ -137,6 +138,16 @@ def _settings(outcome: Outcome) -> Settings:
     }
     given |= {"always_keep": always_keep, "exclude": tuple(dict.fromkeys(theirs.exclude + ours.exclude))}
     return theirs.model_copy(update=given | {"library": tuple(map(Path, outcome.roots))})
+
+
+def _mere_look_alikes(shots: Ledger) -> dict[int, str]:
+    """Releases up to 0.2.0 archived originals and edits as repeats. Only their identical copies can be trusted."""
+    keepers = shots.at("files", shots.rows_of(shots.stand_in), "")
+    return {
+        row: "was taken for a repeat by an older rics"
+        for row in np.flatnonzero(shots.reason == Reason.REPEAT).tolist()
+        if not set(dict(unpack(shots.files[row])).values()) <= set(dict(unpack(keepers[row])).values())
+    }
 
 
 def _by_keepers(shots: Ledger, now: _Present) -> dict[int, str]:

@@ -9,7 +9,7 @@ GONE, CHANGED = "is gone", "has been changed or replaced"
 
 def news_of_archived(was: Entry, now: Entry) -> str | None:
     """Anything that could speak for keeping it."""
-    if now.raw_stamp != was.raw_stamp:
+    if _has_other_raw(was, now):
         return CHANGED
     if now.pin > 0 >= was.pin:
         return f"has been pinned by {now.pin_cause}"
@@ -25,7 +25,7 @@ def news_of_archived(was: Entry, now: Entry) -> str | None:
 
 def news_of_keeper(was: Entry, now: Entry, archived: Entry) -> str | None:
     """Anything that keeps it from standing in for `archived`."""
-    if now.raw_stamp != was.raw_stamp:
+    if _has_other_raw(was, now):
         return CHANGED
     if now.pin < 0:
         return f"has been tagged {ALWAYS_ARCHIVE}"
@@ -34,6 +34,10 @@ def news_of_keeper(was: Entry, now: Entry, archived: Entry) -> str | None:
     if lost := _kinds((unpack_holdings(was.holds) - unpack_holdings(now.holds)) & unpack_holdings(archived.holds)):
         return f"has lost something that both held ({lost})"
     return None
+
+
+def _has_other_raw(was: Entry, now: Entry) -> bool:
+    return was.raw_stamp not in (0, now.raw_stamp)  # older ledgers have none
 
 
 def _kinds(holdings: frozenset[str], but: Kind | None = None) -> str:

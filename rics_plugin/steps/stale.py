@@ -81,8 +81,8 @@ class Mender:
             return []
         return [
             f"digiKam shows a stale tag or none on {len(failed):,} files, such as {min(failed)}, and its settings keep "
-            'rics from mending that. It needs "Read from sidecar files", "Rescan file when files are modified" and '
-            '"Clean up": see `rics doctor`. Until then, do not go by its filter, but by `rics list --archive`.'
+            "rics from mending that. It must read sidecars, rescan modified files, and clean up as it does so (digiKam "
+            "8: write tags to the metadata). See `rics doctor`. Until then, go by `rics list`, not by its filter."
         ]
 
 
