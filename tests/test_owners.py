@@ -100,6 +100,12 @@ def test_a_folder_that_the_outer_library_does_not_reach_is_free(apart):
     apart.assert_refuses("run", "a")
 
 
+def test_a_takeover_says_that_the_inner_configs_pins_end(nest):
+    nest.json("run", "a", always_keep={"paths": ["000.jpg"]})
+    err = nest.call("run", ".").err
+    assert "Its always_keep no longer counts" in err and "exclude" not in err
+
+
 def test_several_folders(nest):
     for folder in "ab":
         nest.json("run", folder)

@@ -15,6 +15,7 @@ from rics_plugin.store.claims import claims_without, load_claims, register_locke
 from rics_plugin.store.ledger import Ledger, save_ledger
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.owners import Neighbours
+from rics_plugin.store.passes import load_settings
 from rics_plugin.store.state import editing, glancing, reading
 from rics_plugin.store.takeover import copy_index, copy_tagging, with_decisions
 
@@ -55,8 +56,15 @@ def take_over(
                 catalogue.put_note(REGISTER_NOTE, None)
                 catalogue.commit()
                 release(source, [folder.root], "told")
-                log.info("%s was a library of its own, and is now part of this one.", folder.ours)
+                _announce(folder.ours, load_settings(source, draft=False), settings)
     return before
+
+
+def _announce(folder: str, theirs: Settings | None, ours: Settings) -> None:
+    log.info("%s was a library of its own, and is now part of this one.", folder)
+    for name in ("always_keep", "exclude") if theirs else ():
+        if getattr(theirs, name) not in (getattr(ours, name), getattr(Settings(), name)):
+            log.warning("Its %s no longer counts. Copy what you still want of it into this library's config.", name)
 
 
 def release(catalogue: Catalogue, roots: list[str], *tables: str) -> None:
