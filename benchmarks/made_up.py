@@ -41,7 +41,8 @@ CREATE TABLE Images (
 CREATE INDEX hash_index ON Images (uniqueHash);
 CREATE TABLE ImageInformation (imageid INTEGER PRIMARY KEY, rating, creationDate, orientation, width, height);
 CREATE TABLE ImagePositions (imageid INTEGER PRIMARY KEY, latitudeNumber, longitudeNumber, altitude);
-CREATE TABLE Tags AS SELECT 1 id, 0 pid, 'Family' name UNION SELECT 2, 0, 'Travel';
+CREATE TABLE Tags (id, pid, name);
+INSERT INTO Tags VALUES (1, 0, 'Family'), (2, 0, 'Travel'), (3, 0, 'rics'), (4, 3, 'rics-keep'), (5, 3, 'rics-archive');
 CREATE TABLE TagProperties (tagid, property);
 CREATE TABLE ImageTags (imageid INTEGER, tagid, UNIQUE (imageid, tagid));
 CREATE TABLE ImageTagProperties (imageid, tagid, property, value);
@@ -127,5 +128,6 @@ def make_digikam_database(work: Workspace) -> Path:
                 image = db.execute("INSERT INTO Images VALUES (NULL, ?, ?, 1, ?, ?, ?2)", values).lastrowid
                 db.execute("INSERT INTO ImageInformation VALUES (?, 0, ?, 1, 4000, 3000)", (image, scanned))
                 db.execute("INSERT INTO ImagePositions VALUES (?, 48.1, 11.5, 500)", (image,))
-                db.executemany("INSERT INTO ImageTags VALUES (?, ?)", [(image, 1), (image, 2)])
+                ours = 4 if b"rics-keep" in Path(f"{photo}.xmp").read_bytes() else 5
+                db.executemany("INSERT INTO ImageTags VALUES (?, ?)", [(image, 1), (image, 2), (image, ours)])
     return file
