@@ -28,18 +28,21 @@ class Latecomers:
 
     def concern(self, shot: Shot, decided: Entry, survey: Survey) -> bool:
         """To be asked just before the write."""
+        paths = [path for path, _ in shot.files]
         return (
             family_of(shot.path) in self._changed
-            or news_of_archived(decided, self._surveyor.entry(shot)) is not None
-            or any(_has_other_side_files(path, survey) for path, _ in shot.files)
-            or self._is_edited_in_digikam([path for path, _ in shot.files])
+            or any(_has_other_side_files(path, survey) for path in paths)
+            or self._is_edited_in_digikam(shot, paths, decided)
         )
 
-    def _is_edited_in_digikam(self, paths: list[str]) -> bool:
-        if not (host := self._surveyor.digikam.database) or host.version() == self._version:
+    def _is_edited_in_digikam(self, shot: Shot, paths: list[str], decided: Entry) -> bool:
+        """Before the survey, or after it."""
+        if not (host := self._surveyor.digikam.database):
             return False
-        then = self._records
-        return any(path not in then or then[path].values != now.values for path, now in host.records(paths).items())
+        then, records = self._records, host.records(paths) if host.version() != self._version else {}
+        return news_of_archived(decided, self._surveyor.entry(shot)) is not None or any(
+            path not in then or then[path].values != now.values for path, now in records.items()
+        )
 
 
 def _has_other_side_files(photo: str, survey: Survey) -> bool:
