@@ -57,7 +57,7 @@ def _run_pass(settings: Settings, options: Options) -> dict[str, Any]:
             summary |= (done := {name: count + summary[name] for name, count in done.items()})
             if options.dry_run or not overtaken:
                 break
-            options = replace(options, hints=frozenset(overtaken), resync=False, retry_unreadable=False)
+            options = replace(options, hints=frozenset(overtaken), afresh=False, resync=False, retry_unreadable=False)
         catalogue.put_note("last dry run" if options.dry_run else "last pass", summary)
     if settings.hooks.after_pass and not options.dry_run:
         run_hooks(settings, summary, before, ledger, options.hooks_only_on_change)
