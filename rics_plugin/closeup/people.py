@@ -1,7 +1,7 @@
 """Tells whether two frames of one view show the same people, or whatever else is in front.
 
 A backdrop fills most of a frame, so two frames seem alike even when another person has stepped in. This looks only at
-the places where they differ, and asks whether what is there in one frame can be found anywhere in the other.
+the places where they differ, and asks whether what is there in one frame has only moved in the other.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,8 @@ _TOO_SOON_SECONDS = 0.5  # for anyone to step in
 _CHANGED, _NEW_COLOUR = 12, 10  # distances in CIELAB, where lightness counts half
 _SMALLEST_SHARE, _PLACES = 0.0006, 3
 _STRANGE_SHARE = 0.3
-_UNFOUND, _UNFOUND_PER_NOISE = 0.66, 0.05
+_UNFOUND, _UNFOUND_PER_NOISE, _FEWER_MATCHES = 0.66, 0.05, 0.15
+_WHITE_BALANCE = 1.15
 _BLURS = (0.1, 0.7, 1, 1.5, 2, 3, 4, 6)
 
 
@@ -36,21 +37,25 @@ def show_same_people(one: Plate, other: Plate) -> bool:
     first, second = map(_lab, frames)
     changed = inside & (np.maximum(_beyond(first, second), _beyond(second, first)) > _CHANGED)
     # The less the backdrop itself agrees, the less can be asked of what is in front.
-    tolerance = _UNFOUND + _UNFOUND_PER_NOISE * np.quantile(np.linalg.norm(first - second, axis=2)[inside], 0.6)
-    for place in _places(changed, _SMALLEST_SHARE * max(1, blur) ** 2):
+    noise = float(np.quantile(np.linalg.norm(first - second, axis=2)[inside], 0.6))
+    tolerance = _UNFOUND + _UNFOUND_PER_NOISE * noise
+    for place in _places(changed, _SMALLEST_SHARE * max(1, blur**2) * max(1, noise / 2)):
         around = _grown(place, 15) & inside | changed
         ways = (first, second), (second, first)
         if any(_strange_share(own[place], known[around]) >= _STRANGE_SHARE for own, known in ways):
             return False
         # Where someone has moved, one of the two frames shows backdrop that the other hides.
-        if all(_unfound(own, known, place) > tolerance for own, known in ways):
+        if all(_unfound(own, known, place, _grown(changed, 9) & inside) > tolerance for own, known in ways):
             return False
     return True
 
 
 def _equally_lit(ours: Pixels, theirs: Pixels, inside: Mask) -> list[Pixels]:
     """The darker is made lighter, so that it burns out where the other does."""
-    gains = np.median((ours[inside][::7] + 8.0) / (theirs[inside][::7] + 8.0), axis=0)
+    one, other = (own[inside][::7] + 1.0 for own in (ours, theirs))
+    telling = np.minimum(one, other) * (np.maximum(one, other) < 250) + 1e-6  # neither black nor burnt out
+    gains = np.quantile(one / other, 0.5, axis=0, weights=telling, method="inverted_cdf")
+    gains = gains.clip(np.median(gains) / _WHITE_BALANCE, np.median(gains) * _WHITE_BALANCE)
     pairs = (ours, 1 / gains), (theirs, gains)
     return [(own * gain.clip(min=1).astype(np.float32)).clip(0, 255).astype(np.uint8) for own, gain in pairs]
 
@@ -110,13 +115,19 @@ def _strange_share(colours: Floats, known: Floats) -> float:
     return float(((squares <= _NEW_COLOUR**2).sum(axis=1) < 3).mean())
 
 
-def _unfound(ours: Floats, theirs: Floats, place: Mask) -> float:
-    """How far patches of the place are from their best match anywhere in the other frame, against their contrast."""
+def _unfound(ours: Floats, theirs: Floats, place: Mask, changed: Mask) -> float:
+    """How far patches of the place are from their best match in the other frame, against their contrast.
+
+    Sky or leaves match anywhere. What has moved must also match where something `changed`.
+    """
     spots = np.argwhere(place)
     side, misses = int(min(np.clip(np.sqrt(len(spots)) * 0.8, 10, 28), *place.shape)), []
     for middle in spots[np.linspace(0, len(spots) - 1, 9)[1:-1].astype(int)]:
         top, left = (middle - side // 2).clip(0, np.array(place.shape) - side)
         patch = ours[top : top + side, left : left + side]
-        best = float(np.min(cv2.matchTemplate(theirs, patch, cv2.TM_SQDIFF))) / side**2
-        misses.append(np.sqrt(max(0, best) / (patch.var(axis=(0, 1)).sum() + 25)))
-    return float(np.median(misses))
+        squares = np.asarray(cv2.matchTemplate(theirs, patch, cv2.TM_SQDIFF)) / side**2
+        centres = changed[side // 2 :, side // 2 :][: squares.shape[0], : squares.shape[1]]
+        best = np.array([squares.min(), squares[centres].min(initial=squares[top, left])])
+        misses.append(np.sqrt(best.clip(0) / (patch.var(axis=(0, 1)).sum() + 25)))
+    anywhere, moved = np.median(misses, axis=0)
+    return float(max(anywhere, moved - _FEWER_MATCHES))

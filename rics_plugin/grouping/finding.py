@@ -24,7 +24,7 @@ def find_relations(frames: Frames, alike: Pairs, precedence: Precedence, wanted:
     has_company = np.isin(rows, found.related[company[frames.shots.available[company]]])
 
     def note_set(kind: Relation, shots: Ints) -> None:
-        found.relation[shots] = kind
+        found.relation[shots[found.related[shots] < 0]] = kind
         units.append((shots[:-1], shots[1:]))
 
     sources = wanted & (found.relation == Relation.NONE)
@@ -34,10 +34,8 @@ def find_relations(frames: Frames, alike: Pairs, precedence: Precedence, wanted:
     for shots in sets.find_time_lapses(frames, sources):
         note_set(Relation.TIME_LAPSE, shots)
 
-    free, source = (
-        wanted & (found.relation == Relation.NONE),
-        np.where(found.relation == Relation.COPY, found.related, rows),
-    )
+    free = wanted & np.isin(found.relation, [Relation.NONE, Relation.VERSION])
+    source = np.where(found.relation == Relation.COPY, found.related, rows)
     alike = Pairs(source[source[alike.left]], source[source[alike.right]], alike.cosine).among(free)
     size = frames.shots.size
     takes = Takes(frames, size + precedence.kept * np.minimum(_METADATA_BYTES, size // 10))

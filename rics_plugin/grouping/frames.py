@@ -16,6 +16,7 @@ from rics_plugin.store.ledger import Ledger
 
 RETAKE_SECONDS = 60
 BIAS_STEP = 0.2
+_SMALLER = 0.8  # of the pixels
 
 
 class PendingError(Exception):
@@ -97,6 +98,10 @@ class Frames:
         """In seconds, by dates that may have been given to a whole batch."""
         return np.asarray(np.abs(self.shots.taken[one] - self.shots.taken[other]))
 
+    def differ_in_size(self, one: int | Ints, other: int | Ints) -> Mask:
+        ours, theirs = self.shots.pixels[one], self.shots.pixels[other]
+        return np.asarray(np.minimum(ours, theirs) < _SMALLER * np.maximum(ours, theirs))
+
     def unrelated(self, one: Ints, other: int | Ints) -> Mask:
         """The same view on another day, or another step of a bracket, is no take."""
         bias = np.abs(self.shots.exposure_bias[one] - self.shots.exposure_bias[other])
@@ -105,4 +110,6 @@ class Frames:
     def is_graphic(self, one: int, other: int) -> bool:
         """On screens and paper, a small difference is the content."""
         found = self.evidence.compare(one, other)
-        return bool(self.screenshot[[one, other]].any() or (found and found.graphic))
+        return bool(
+            self.screenshot[[one, other]].any() or (found and found.graphic and self.document[[one, other]].any())
+        )

@@ -13,12 +13,11 @@ from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
 from rics_plugin.grouping.relations import Edge
 from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
 from rics_plugin.grouping.sources import find_source
-from rics_plugin.grouping.suspects import COPY_COSINE, OUTLINE_LEVELS, Pairs
+from rics_plugin.grouping.suspects import COPY_COSINE, OUTLINE_LEVELS, VIEW_COSINE, Pairs
 from rics_plugin.sampling.arrays import Ints, Mask
 
 _EDIT_COSINE = 0.3  # a tight crop shows another subject
-_SAME_SKETCH, _LIKE_SKETCH = 5, 12  # levels
-_SMALLER = 0.7  # of the pixels
+_SAME_SKETCH_LEVELS = 14
 _SEEN_FROM_AFAR = 0.94  # the cosine from which a shot that can no longer be looked at counts as a copy
 
 
@@ -69,11 +68,8 @@ def _seconds_make_takes(frames: Frames, one: int | Ints, other: int | Ints) -> M
 def _may_be_one_exposure(frames: Frames, pairs: Pairs) -> Mask:
     """Rules out at once most of the pairs that `_is_suspect` would."""
     left, right, cosine = pairs
-    is_resized, is_dated_apart = (
-        frames.shots.pixels[left] != frames.shots.pixels[right],
-        frames.dates_apart(left, right) > 0,
-    )
-    is_close = (cosine >= COPY_COSINE) & (is_resized | ~is_dated_apart) | (frames.seconds_apart(left, right) == 0)
+    is_close = frames.differ_in_size(left, right) | ~(frames.dates_apart(left, right) > 0)
+    is_close = is_close & (cosine >= VIEW_COSINE) | (frames.seconds_apart(left, right) == 0)
     is_alike = is_close | _by_outline(frames, left, right) | _by_name(frames, left, right)
     return np.asarray(is_alike & ~_seconds_make_takes(frames, left, right))
 
@@ -81,18 +77,19 @@ def _may_be_one_exposure(frames: Frames, pairs: Pairs) -> Mask:
 def _is_suspect(frames: Frames, one: int, other: int, cosine: float) -> bool:
     if _by_name(frames, one, other):
         return cosine >= _EDIT_COSINE
-    small, large = sorted(frames.shots.pixels[[one, other]].tolist())
+    is_resized = frames.shots.pixels[one] != frames.shots.pixels[other]
     is_dated_apart, is_one_second = frames.dates_apart(one, other) > 0, frames.seconds_apart(one, other) == 0
-    if frames.evidence.levels_apart(one, other) <= (_SAME_SKETCH if is_dated_apart else _LIKE_SKETCH):
+    if frames.evidence.levels_apart(one, other) <= _SAME_SKETCH_LEVELS:
         return True
-    if cosine < (_EDIT_COSINE if is_one_second else COPY_COSINE):
+    if cosine < (_EDIT_COSINE if is_one_second else VIEW_COSINE) or (
+        is_dated_apart and not frames.differ_in_size(one, other)
+    ):
         return False
-    if is_dated_apart:
-        return bool(small < _SMALLER * large)
-    if small != large:
-        return bool(is_one_second or not frames.screenshot[[one, other]].all())
+    if is_resized and (is_one_second or (cosine >= COPY_COSINE and not frames.screenshot[[one, other]].all())):
+        return True
     found = frames.evidence.compare(one, other)
-    return bool(found and found.correlation >= 0.5 and not found.overlaps and (is_one_second or not found.graphic))
+    is_aligned = found and found.correlation >= 0.5 and not found.overlaps
+    return bool(is_aligned and (is_one_second or not frames.is_graphic(one, other)))
 
 
 def _sort(frames: Frames, group: Ints, round: Round) -> list[Picture]:
@@ -150,11 +147,11 @@ def _judge(frames: Frames, leader: int, shot: int, cosine: float) -> _Verdict | 
         # Two screens of one app differ no more than a screen and its edit do.
         is_version = frames.seconds_apart(leader, shot) == 0 or not (is_dated_apart or is_graphic)
         return _Verdict(_Kinship.VERSION) if is_version else None
-    if is_dated_apart and found == Overlay(Likeness.RESAVED):  # a still scene on another day differs only by its noise
-        return None
     if frames.standing[shot] > 1 and frames.standing[shot] > frames.standing[leader]:
         return _Verdict(_Kinship.COPY, Edge.OPINION if frames.shots.pin[shot] < 0 else Edge.NONE)
     lead, edge = find_source(frames, leader, shot, found)
+    if is_dated_apart and found == Overlay(Likeness.RESAVED) and edge != Edge.ORIGIN:
+        return None  # a still scene on another day differs only by its noise
     if lead >= 0:
         return _Verdict(_Kinship.COPY, edge)
     is_barred = frames.standing[shot] > frames.standing[leader]

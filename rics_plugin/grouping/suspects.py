@@ -84,7 +84,8 @@ def look_alikes(frames: Frames, neighbours: Neighbours) -> Pairs:
     found = Pairs(left, neighbours.found[left, column], neighbours.cosines[left, column])
     soft = np.minimum(frames.shots.clarity[found.left], frames.shots.clarity[found.right]) < SOFT_CLARITY
     is_soon = frames.dates_apart(found.left, found.right) <= RETAKE_SECONDS
-    found = found.where((found.cosine >= COPY_COSINE) | is_soon | (soft & ~frames.unrelated(found.left, found.right)))
+    may_be_copy = (found.cosine >= COPY_COSINE) | frames.differ_in_size(found.left, found.right)
+    found = found.where(may_be_copy | is_soon | (soft & ~frames.unrelated(found.left, found.right)))
     return Pairs.joined([found, *(Pairs.of(frames, *own) for own in (*_same_outlines(frames), _named_alike(frames)))])
 
 

@@ -102,7 +102,7 @@ def cover_takes(
     """`has_company` marks the shots of which a version or a copy stays."""
     shots = takes.frames.shots
     for found in in_rounds(groups, partial(_elect, takes, inspections), takes.frames.evidence):
-        for shot, best, edge in found:
+        for shot, best, edge in (own for own in found if into.relation[own[0]] != Relation.VERSION):
             into.link(shot, Relation.TAKE, best, edge)
             own, known = unpack_holdings(shots.holds[shot]), unpack_holdings(shots.holds[best])
             work = {held for held in own if kind_of(held) in (_WORK if held in known else _WORK | _WORDS)}
@@ -121,7 +121,7 @@ def _elect(
     sharpness, exposure = _scores(group, inspections)
     order: list[tuple[Edge, NDArray[Any]]] = [
         (Edge.OPINION, 2 * frames.standing[group] + shots.rejected),
-        (Edge.ORIGIN, -shots.origin),
+        (Edge.ORIGIN, -2 * shots.origin + shots.named_edit),
         (Edge.SIZE, shots.pixels < _FULL_SIZE * shots.pixels.max()),
         # Frames that are as good as the best tie with it, so that noise does not decide.
         (Edge.SHARPNESS, -(sharpness + exposure).clip(max=(sharpness + exposure).max() - _AS_SHARP)),

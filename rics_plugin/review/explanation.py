@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rics_plugin.grouping.relations import SETS
+from rics_plugin.grouping.relations import SETS, Relation
 from rics_plugin.review.outcome import Outcome, describe
 from rics_plugin.review.ranking import Ranking
 from rics_plugin.review.reasons import in_a_sentence, relation_name, why_it_won
@@ -41,6 +41,7 @@ def explain(outcome: Outcome, row: int) -> dict[str, Any]:
         "holds_more": entry.extra.split(),
         "set": company[in_set].paths,
         "decided_with": company.paths,
+        "versions": company[(company.related == entry.id) & (company.relation == Relation.VERSION)].paths,
         "pinned_with": next(iter(company[company.pin > 0].paths), None),
         "on_top": entry.correction == Correction.ON_TOP and basis.budget != "auto",
         "only_keeper_of_event": bool(entry.kept and events[row] >= 0 and ledger.kept[events == events[row]].sum() == 1),
@@ -71,6 +72,7 @@ def in_words(found: dict[str, Any], has_interests: bool) -> list[str]:
     if others := found["files"][1:]:
         lines.append(f"It is one shot with {', '.join(map(os.path.basename, others))}.")
     lines += filter(None, [found["relation_in_words"]])
+    lines += [f"{path} is another version of it." for path in found["versions"][:_LISTED_AT_MOST]]
     if company := found["decided_with"]:
         more = f" and {len(company) - _LISTED_AT_MOST:,} more" * (len(company) > _LISTED_AT_MOST)
         lines.append(f"It is decided as one with {', '.join(map(os.path.basename, company[:_LISTED_AT_MOST]))}{more}.")

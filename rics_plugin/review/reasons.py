@@ -48,8 +48,9 @@ def in_a_sentence(shot: Entry, related: Entry | None, name: str) -> str:
     if not related:
         return ""
     if shot.relation == Relation.VERSION:
-        cause = "as its name says" if shot.named_edit > related.named_edit else "the same exposure, changed on purpose"
-        return f"It is a version of {name}: {cause}. Neither covers the other."
+        if shot.named_edit > related.named_edit:
+            return f"It is a version of {name}, as its name says, so neither covers the other."
+        return f"It and {name} are versions: one exposure, changed on purpose. Neither covers the other."
     start = f"It is a {relation_name(shot.relation)} of {name}"
     if shot.leader != shot.id:
         return f"{start}, which won because {why_it_won(related, shot)}."
