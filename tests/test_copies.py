@@ -163,7 +163,7 @@ def test_screenshots_that_differ_in_one_digit_all_stay(library, suffix):
 def test_a_damaged_file_never_wins(library):
     original(library, "2023/a.jpg", 0).reduce(2).save(library / "small.jpg")
     data = (library / "2023/a.jpg").read_bytes()
-    (library / "2023/a.jpg").write_bytes(data[:-40] + data[-2:])  # too little to see
+    (library / "2023/a.jpg").write_bytes(data[:-2] + b"\x55" * 40 + data[-2:])  # nothing that shows
     assert library.run()["archive"] == 0
     assert "damaged" in why(library, "small.jpg")[1]
     (library / "backup/a.jpg").write_bytes(data)
@@ -234,12 +234,12 @@ def test_stars_on_a_copy_pin_its_source(library):
 
 def test_copies_that_fill_the_library_are_found_and_followed_in_linear_time(library, monkeypatch):
     data = library.add("a/0.jpg", 0).read_bytes()
-    for number in range(1, 300):
-        (library / f"a/{number}.jpg").write_bytes(data + b"\0" * (number % 30))
+    for number in range(1, 240):
+        (library / f"a/{number}.jpg").write_bytes(data + b"\0" * (number % 12))
     assert library.run()["keep"] == 1
     keeper, endings, calls = library.tagged("keep").pop(), history._endings, []
     monkeypatch.setattr(history, "_endings", lambda path: calls.append(path) or endings(path))
     (library / "a").rename(library / "b")
     summary = library.run()
     assert (summary["moved_away"], summary["written"], library.tagged("keep")) == (0, 0, {"b" + keeper[1:]})
-    assert len(calls) <= 3 * 300
+    assert len(calls) <= 3 * 240

@@ -84,6 +84,18 @@ def test_the_place_of_a_keeper_that_the_user_archived_stays_empty_after_it_is_mo
     assert library.tagged("keep") == set(others)
 
 
+def test_a_copy_takes_over_when_its_archived_source_has_left(library):
+    library.fill(4, first=10)
+    shutil.copy(library.add("a.jpg", 0), library / "b.jpg")
+    mark(library, ["010.jpg"], STARS)
+    library.run("--keep", "2")
+    library.configure(always_keep={"paths": ["011.jpg"]})
+    library.run("--keep", "3", "--afresh")
+    gone = min(library.tagged("archive") & {"a.jpg", "b.jpg"})
+    (library / gone).unlink()
+    assert library.run("--keep", "auto")["archive"] == 0
+
+
 def test_pinning_every_keeper_changes_nothing(library):
     library.fill(12)
     library.configure(keep=3)

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import simplejpeg
 import xxhash
 from PIL import Image, ImageSequence, UnidentifiedImageError
@@ -46,7 +47,7 @@ def _raw(file: PhotoFile) -> Examination:
     try:
         with rawpy.imread(io.BytesIO(file.data)) as raw:
             # LibRaw leaves blank the rows that a file lacks.
-            intact = bool(raw.raw_image_visible.any(axis=1).mean() > 0.98)
+            intact = bool(np.mean([row.any() for row in raw.raw_image_visible]) > 0.98)
             checksum = xxhash.xxh3_128_digest(raw.raw_image.tobytes())
     except (rawpy.LibRawError, OSError) as error:
         intact, checksum = isinstance(error, rawpy.LibRawFileUnsupportedError), xxhash.xxh3_128_digest(file.data)

@@ -52,7 +52,9 @@ def find_brackets(frames: Frames, by_time: Ints) -> Iterator[Ints]:
         elif frames.shots.bracketed[run].all():
             yield from _without_a_step_twice(run, (4 * stops[run]).round().tolist())
         elif np.ptp(stops[run]) >= 1.6 and np.diff(np.sort(stops[run])).min() >= 0.5:  # bracketed by hand
-            yield run
+            found = frames.evidence.compare(*run[:2].tolist())
+            if len(run) > 2 or (found and found.misfit <= FRAME_MISFIT):
+                yield run
 
 
 def _without_a_step_twice(run: Ints, steps: list[float]) -> Iterator[Ints]:

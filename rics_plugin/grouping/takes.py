@@ -56,7 +56,9 @@ class Takes:
         frames, both = self.frames, [one, other]
         shots, apart = frames.shots, frames.seconds_apart(one, other)
         # Without the clock's word, two crops of one photo could pass for takes.
-        if shots.bracketed[both].any() or (not apart > 0 and shots.pixels[one] != shots.pixels[other]):
+        if not apart > 0 and shots.pixels[one] != shots.pixels[other]:
+            return False
+        if shots.bracketed[both].any() or shots.origin[one] != shots.origin[other]:
             return False
         if not (found := frames.evidence.compare(one, other)):
             return False
@@ -69,7 +71,7 @@ class Takes:
         if is_still and light <= _SAME_LIGHT and not found.graphic:
             return True
         in_one_burst = self.burst.get(one, -1) == self.burst.get(other)
-        return bool(shots.origin[one] == shots.origin[other] and self._is_same_view(one, other, cosine)) and bool(
+        return self._is_same_view(one, other, cosine) and bool(
             (in_one_burst and apart <= _BURST_SECONDS and light <= _BURST_LIGHT)
             or (apart <= RETAKE_SECONDS and found.misfit <= FRAME_MISFIT and light <= _RETAKE_LIGHT)
             or (soft < min(SOFT_CLARITY, 0.88 * crisp) and found.correlation >= 0.6 and light <= _RETAKE_LIGHT)
@@ -88,7 +90,7 @@ class Takes:
         if frames.shots.gone[shot]:
             return True
         is_timed, seen = frames.seconds_apart(best, shot) > 0, evidence.compare(best, shot)
-        is_screen = frames.screenshot[both].any() or (seen and seen.graphic and seen.is_still)
+        is_screen = frames.screenshot[both].any() or (frames.is_graphic(best, shot) and seen and seen.is_still)
         if is_screen or not is_timed:
             found = evidence.overlay(best, shot)
             if not found or found.likeness not in (_SAME_SCREEN if is_screen and is_timed else [Likeness.OTHER]):
@@ -119,12 +121,13 @@ def _elect(
     """Every take resembles its best one directly, so a slow pan never chains into one group."""
     frames, shots = takes.frames, takes.frames.shots[group]
     sharpness, exposure = _scores(group, inspections)
+    score, opinion = sharpness + exposure, 2 * frames.standing[group] + shots.rejected
     order: list[tuple[Edge, NDArray[Any]]] = [
-        (Edge.OPINION, 2 * frames.standing[group] + shots.rejected),
-        (Edge.ORIGIN, -2 * shots.origin + shots.named_edit),
+        (Edge.OPINION, opinion),
+        (Edge.ORIGIN, shots.named_edit),
         (Edge.SIZE, shots.pixels < _FULL_SIZE * shots.pixels.max()),
         # Frames that are as good as the best tie with it, so that noise does not decide.
-        (Edge.SHARPNESS, -(sharpness + exposure).clip(max=(sharpness + exposure).max() - _AS_SHARP)),
+        (Edge.SHARPNESS, -score.clip(max=score.max() - _AS_SHARP)),
         (Edge.FILE, -shots.pixels),
         (Edge.FILE, -takes.weight[group]),
     ]
@@ -136,12 +139,14 @@ def _elect(
         with contextlib.suppress(PendingError):
             for best, cosine in leaders.closest(vector, np.where(frames.unrelated(leaders.shots, shot), -np.inf, 0)):
                 with round.question():
-                    if cosine >= VIEW_COSINE and takes.is_take(best, shot, cosine):
+                    first = int(np.searchsorted(group, best))
+                    # A frame that is only larger does not cover a sharper one.
+                    is_as_good = score[first] >= score[place] - _AS_SHARP or opinion[first] < opinion[place]
+                    if is_as_good and cosine >= VIEW_COSINE and takes.is_take(best, shot, cosine):
                         break
             else:
                 leaders.add(shot, vector)
                 continue
-            first = np.searchsorted(group, best)
             edge = next((edge for edge, ranks in order if ranks[first] < ranks[place]), Edge.NONE)
             by_exposure = exposure[first] - exposure[place] > sharpness[first] - sharpness[place]
             found.append((shot, best, Edge.EXPOSURE if edge == Edge.SHARPNESS and by_exposure else edge))

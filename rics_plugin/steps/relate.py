@@ -38,9 +38,14 @@ def relate(
     numbers = find_circles(frames, alike)
     holds = np.fromiter(map(cache(lambda text: xxhash.xxh3_64_intdigest(text.encode())), shots.holds), np.uint64)
     inputs = [shots.id, shots.raw_stamp, np.nan_to_num(frames.moment), holds, shots.pin, shots.rejected]
-    inputs += [frames.standing, precedence.filing, precedence.corrected, screenshot, document]
+    inputs += [shots.is_link, precedence.filing, precedence.corrected, screenshot, document]
     circle, former = _sums(numbers, inputs, evidence.model.identity), known.rows_of(shots.id)
-    stale = np.isin(numbers, numbers[known.at("circle", former, 0) != circle])
+    # Moving archived shots away leaves the relations as they are, unless one that is still here rested on them.
+    leans_on_gone = shots.at("gone", shots.rows_of(known.at("leader", former, 0)), False)
+    is_back = known.at("gone", former, False)
+    stale = np.isin(
+        numbers, numbers[(known.at("circle", former, 0) != circle) | (~shots.gone & (leans_on_gone | is_back))]
+    )
 
     found = find_relations(frames, alike, precedence, stale)._asdict()
     found |= {name: shots.ids_at(found[name]) for name in ("leader", "whole", "related")}
