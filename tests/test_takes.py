@@ -8,6 +8,7 @@ from PIL import ImageDraw
 
 from benchmarks.bursts import blurred, exif_at, lit
 from benchmarks.harness import DATA
+from benchmarks.repeats import text_page
 from rics_plugin.grouping.clocks import steady_runs, trusted_times
 from tests.support import exif, needs_data, picture
 from tests.test_bursts import shoot, view
@@ -57,7 +58,7 @@ def test_one_date_on_a_batch_of_scans_makes_no_burst(library, date):
         frame = view(number)
         frame.paste(picture(7, (300, 400)), (400 + 250 * number, 500))
         frame.save(library / f"{number}.jpg", exif=exif(date))
-        library.add(f"other {number}.jpg", 20 + number, exif=exif(date))
+        text_page(number, 30).save(library / f"letter {number}.jpg", exif=exif(date))
     assert library.run()["archive"] == 0
 
 

@@ -17,7 +17,7 @@ _TOO_SOON_SECONDS = 0.5  # for anyone to step in
 _CHANGED, _NEW_COLOUR = 12, 10  # distances in CIELAB, where lightness counts half
 _SMALLEST_SHARE, _PLACES = 0.0006, 3
 _STRANGE_SHARE = 0.3
-_UNFOUND, _UNFOUND_PER_NOISE, _FEWER_MATCHES = 0.66, 0.05, 0.15
+_UNFOUND_BY_NOISE, _FEWER_MATCHES = ((0, 2, 20), (0.5, 0.76, 1.66)), 0.15
 _WHITE_BALANCE = 1.15
 _BLURS = (0.1, 0.7, 1, 1.5, 2, 3, 4, 6)
 
@@ -38,7 +38,7 @@ def show_same_people(one: Plate, other: Plate) -> bool:
     changed = inside & (np.maximum(_beyond(first, second), _beyond(second, first)) > _CHANGED)
     # The less the backdrop itself agrees, the less can be asked of what is in front.
     noise = float(np.quantile(np.linalg.norm(first - second, axis=2)[inside], 0.6))
-    tolerance = _UNFOUND + _UNFOUND_PER_NOISE * noise
+    tolerance = np.interp(noise, *_UNFOUND_BY_NOISE)
     for place in _places(changed, _SMALLEST_SHARE * max(1, blur**2) * max(1, noise / 2)):
         around = _grown(place, 15) & inside | changed
         ways = (first, second), (second, first)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rics_plugin.holdings import Holdings
 from rics_plugin.library.scan import Stamp
 
-VERSION = 4  # photos are looked at again when this changes
+VERSION = 1  # photos are looked at again when this changes
 
 
 class Look(IntEnum):
