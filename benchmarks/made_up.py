@@ -83,7 +83,7 @@ def make_library(work: Workspace, count: int) -> None:
 
 
 def _make(work: Workspace, count: int, real: np.ndarray) -> None:
-    random, seed, clock = np.random.default_rng(1), Seed(Packet().to_bytes(), {}), 1e8
+    random, seed, clock = np.random.default_rng(1), Seed(Packet().to_bytes(), {}), 1e9
     views = [zoom(random.uniform(40, 215, (SIDE // 2,) * 2), 2, order=1).ravel() for _ in range(1000)]
     with writing(work.state, [str(work.library)]) as catalogue:
         matrix = FeatureMatrix(catalogue, MODEL.identity)
@@ -92,11 +92,15 @@ def _make(work: Workspace, count: int, real: np.ndarray) -> None:
             contents, times = [random.bytes(16) for _ in gaps], clock + np.cumsum(gaps)
             clock, in_burst = times[-1] + 86400, repeats | np.roll(repeats, -1)
             shown = (random.integers(len(views)) + np.cumsum(~repeats)) % len(views)
+            # No two views have one outline, as hardly any real photos do.
+            tiles, colours = (random.integers(-30, 30, (len(gaps), size))[np.cumsum(~repeats) - 1] for size in (16, 2))
             for row, content in enumerate(contents):
                 (file := folder / f"IMG_{event * EVENT + row:07}.jpg").write_bytes(content)
-                light = (views[shown[row]] + random.integers(-2, 3, SIDE**2)).astype(np.uint8)
+                light = views[shown[row]] + np.kron(tiles[row].reshape(4, 4), np.ones((SIDE // 4,) * 2)).ravel()
+                light = (light + random.integers(-2, 3, SIDE**2)).astype(np.uint8)
+                colour = np.repeat(128 + colours[row], COLOUR_SIDE**2).astype(np.uint8)
                 facts = Facts(12_000_000, CAMERA, times[row], brightness=light.mean(), clarity=0.5)
-                catalogue.put_content(content, facts, light.tobytes() + b"\x80" * 2 * COLOUR_SIDE**2, seed)
+                catalogue.put_content(content, facts, light.tobytes() + colour.tobytes(), seed)
                 catalogue.put_file(str(file), FileRecord(stamp_of(file), content))
                 if in_burst[row]:
                     maps = np.multiply.outer([random.uniform(0.5, 1), 0.55, 0, 1], np.ones((quality.TILES,) * 2))

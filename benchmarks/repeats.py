@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
+from benchmarks.bursts import large_photos
 from benchmarks.harness import DATA, print_table, workspace
 
 
@@ -16,13 +17,12 @@ def shifted(image: Image.Image, share: float) -> Image.Image:
 
 VARIANTS: dict[str, Callable[[Image.Image], Image.Image]] = {
     "Saved again at quality 70": lambda image: image,
+    "As WhatsApp sends it, at 1,600 pixels": lambda image: ImageOps.contain(image, (1600, 1600)),
     "Reduced to a third": lambda image: image.reduce(3),
-    "Frame moved by 1%": lambda image: shifted(image, 0.01),
-    "Frame moved by 3%": lambda image: shifted(image, 0.03),
-    "Tilted by 1 degree": lambda image: ImageOps.crop(image.rotate(1, Image.Resampling.BICUBIC), image.width // 60),
-    "10% lighter": lambda image: ImageEnhance.Brightness(image).enhance(1.1),
+    "Cropped by 1% (a version: should not be found)": lambda image: shifted(image, 0.01),
+    "10% lighter (a version: should not be found)": lambda image: ImageEnhance.Brightness(image).enhance(1.1),
     "A stop and a half darker (a bracket: should not be found)": lambda image: image.point(lambda level: level * 0.6),
-    "Black and white (should not be found)": lambda image: image.convert("L"),
+    "Black and white (a version: should not be found)": lambda image: image.convert("L"),
 }
 
 
@@ -49,14 +49,14 @@ def look_alikes(table: Image.Image) -> Iterator[tuple[str, list[Image.Image]]]:
 
 
 def main() -> None:
-    files = sorted((DATA / "formats").glob("jpeg-large-*"))
+    files = large_photos()
     photos = [ImageOps.contain(Image.open(file).convert("RGB"), (2400, 2400)) for file in files]
     rows = []
     for name, alter in VARIANTS.items():
         with workspace() as work:
             for number, photo in enumerate(photos):
                 photo.save(work.library / f"{number}.jpg", quality=92)
-                alter(photo).save(work.library / f"{number}-variant.jpg", quality=70)
+                alter(Image.open(work.library / f"{number}.jpg")).save(work.library / f"{number}-variant.jpg", quality=70)
             rows.append([name, len(photos), work.rics("run", "--dry-run")["archive"]])
     print_table(["Second file of each pair", "Pairs", "Found"], rows)
 

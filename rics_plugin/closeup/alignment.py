@@ -107,20 +107,20 @@ def _to_pixels(size: Size) -> Floats:
     return np.array([[size[0], 0, -0.5], [0, size[1], -0.5], [0, 0, 1]])
 
 
-def place_by_features(picture: Pixels, base: Pixels) -> Placement | None:
-    """Finds a crop or a border of any size. Both are grey."""
-    finder = cv2.SIFT.create(_FEATURES, contrastThreshold=0.01)
+def place_by_features(picture: Pixels, base: Pixels, quickly: bool = False) -> Placement | None:
+    """Finds a crop or a border of any size. Both are grey. The quick way needs sharp corners, at about one scale."""
+    finder = cv2.ORB.create(_FEATURES, nlevels=3) if quickly else cv2.SIFT.create(_FEATURES, contrastThreshold=0.01)
     (ours, our_looks), (theirs, their_looks) = (finder.detectAndCompute(own, None) for own in (picture, base))
     if min(len(ours), len(theirs)) < _FEWEST_MATCHES:
         return None
-    pairs = cv2.BFMatcher().knnMatch(our_looks, their_looks, k=2)
+    pairs = cv2.BFMatcher(finder.defaultNorm()).knnMatch(our_looks, their_looks, k=2)
     matches = [best for best, second in pairs if best.distance < _CLEARLY_CLOSEST * second.distance]
     if len(matches) < _FEWEST_MATCHES:
         return None
     starts = np.array([ours[match.queryIdx].pt for match in matches], np.float32)
     ends = np.array([theirs[match.trainIdx].pt for match in matches], np.float32)
     matrix, fitting = cv2.estimateAffinePartial2D(starts, ends, ransacReprojThreshold=2)
-    if matrix is None or fitting.sum() < _FEWEST_MATCHES or abs(np.linalg.det(matrix[:, :2])) < 1e-3:
+    if matrix is None or fitting.sum() < _FEWEST_MATCHES * (1 + 4 * quickly) or abs(np.linalg.det(matrix[:, :2])) < 1e-3:
         return None
     return Placement.of_pixels(np.asarray(matrix, float), size_of(picture), size_of(base))
 

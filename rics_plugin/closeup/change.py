@@ -49,10 +49,11 @@ class Difference:
         """Lighter, darker or in other colours, however slightly, outside the spots."""
         ignored = cv2.dilate(self.spots.view(np.uint8), _SQUARE, iterations=6)
         weights = np.asarray((ignored == 0) if self.inside is None else (ignored == 0) & self.inside)
-        shares = _tiles(weights)
+        sample = (slice(None, None, max(1, min(weights.shape) // 300) | 1),) * 2  # odd, so as not to follow the blocks
+        shares = _tiles(weights := weights[sample])
         if not (whole := shares > 0.5).any():
             return True
-        tiles = np.array([[_tiles(own * weights)[whole] / shares[whole] for own in pair] for pair in self._planes])
+        tiles = np.array([[_tiles(own[sample] * weights)[whole] / shares[whole] for own in pair] for pair in self._planes])
         drift, rounding = np.abs(tiles[:, 0] - tiles[:, 1]), self.coarseness / 12
         ours, theirs = np.linalg.norm(tiles[1:] - 128, axis=0).mean(axis=1)  # how colourful each is
         return bool(

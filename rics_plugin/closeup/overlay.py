@@ -1,6 +1,7 @@
 """Lays one picture over another, to tell a copy from a version and from another exposure."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import cv2
@@ -60,10 +61,10 @@ class _Pair:
         ours = placement.fetch(self.source.pixels((width, height), managed), size)
         return Difference(ours, theirs, coarseness, True, placement.covered(size, -4 / min(width, height)))
 
-    def differences(self, size: Size, placement: Placement | None = None) -> list[Difference]:
+    def differences(self, size: Size, placement: Placement | None = None) -> Iterator[Difference]:
         """A conversion may have dropped the colour profile, or applied it."""
         ways = (False, True)[: 1 + (self.source.profile != self.copy.profile)]
-        return [self.difference(size, placement, managed) for managed in ways]
+        return (self.difference(size, placement, managed) for managed in ways)
 
     @property
     def working_size(self) -> Size:
@@ -120,15 +121,15 @@ def _whole_copy(pair: _Pair) -> Overlay | None:
     source, copy = pair.source, pair.copy
     if source.is_raw and copy.is_raw:  # their sensor data is compared elsewhere
         return Overlay(Likeness.SAME)
-    differences = pair.differences(pair.working_size)
+    both = next(differences := pair.differences(pair.working_size))
     is_same_size = pair.size == source.size
-    if is_same_size and pair.has_same_alpha and np.array_equal(differences[0].source, differences[0].copy):
+    if is_same_size and pair.has_same_alpha and np.array_equal(both.source, both.copy):
         return Overlay(Likeness.SAME, copy.is_lossless - source.is_lossless)
-    if not (pair.has_same_alpha and any(own.is_none for own in differences)):
+    if not (pair.has_same_alpha and (both.is_none or any(own.is_none for own in differences))):
         return None
     if pair.working_size != pair.size:  # what is left of their history shows only at full size
         return Overlay(pair.resaved) if is_same_size else Overlay(Likeness.REDUCED, 1)
-    return _resaved(pair, differences[0]) if is_same_size else _resized(pair, differences[0].copy)
+    return _resaved(pair, both) if is_same_size else _resized(pair, both.copy)
 
 
 def _resaved(pair: _Pair, both: Difference) -> Overlay:
@@ -140,7 +141,8 @@ def _resaved(pair: _Pair, both: Difference) -> Overlay:
 
 def _resized(pair: _Pair, small: Pixels) -> Overlay:
     source = pair.source
-    if source.is_raw or source.area > min(_MOST_ENLARGED**2 * pair.copy.area, 2 * _MOST_PIXELS):
+    is_from_camera = source.is_raw or (source.names_camera and not pair.copy.names_camera)
+    if is_from_camera or source.area > min(_MOST_ENLARGED**2 * pair.copy.area, 2 * _MOST_PIXELS):
         return Overlay(Likeness.REDUCED, 1)
     if not seems_enlarged(large := source.pixels(source.size), small):
         return Overlay(Likeness.REDUCED, 1)
@@ -152,7 +154,7 @@ def _part(pair: _Pair, where: Placement) -> Overlay:
     """The copy shows the source or a part of it, and nothing else."""
     is_for_the_web = where.scale(pair.size, pair.source.size) <= _REDUCED and where.share_of_base >= _SLIGHT_CROP
     is_plain = not (where.is_tilted or pair.source.is_transparent or pair.copy.is_transparent)
-    differences = pair.differences(pair.working_size, where) if is_for_the_web and is_plain else []
+    differences = pair.differences(pair.working_size, where) if is_for_the_web and is_plain else ()
     if any(own.is_watermark_at_most for own in differences):
         return Overlay(Likeness.DRESSED, 1)
     base, picture = pair.previews()

@@ -29,7 +29,8 @@ def show_same_people(one: Plate, other: Plate) -> bool:
         return True
     ours, theirs = (plate.upright(plate.pixels(plate.scaled(GLIMPSE_SIDE))) for plate in (one, other))
     greys = grey(ours), grey(theirs)
-    placement = refined(place_by_features(*greys) or Placement.on_top(), *greys)
+    rough = place_by_features(*greys, quickly=True) or place_by_features(*greys) or Placement.on_top()
+    placement = refined(rough, *greys)
     theirs, inside = placement.fetch(theirs, size_of(ours)), placement.covered(size_of(ours), -0.01)
     if inside.mean() < 0.5:
         return False

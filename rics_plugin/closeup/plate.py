@@ -87,6 +87,10 @@ class Plate:
         return image.has_transparency_data and bool(np.asarray(image.convert("RGBA"))[..., 3].min() < 255)
 
     @property
+    def names_camera(self) -> bool:
+        return bool(self.metadata.text(Base.Make))
+
+    @property
     def is_exposure(self) -> bool:
         """Whether a camera could have taken it. Drawings, screens and animations have no takes."""
         return self._is_still and not self.is_transparent and self._format not in ("PNG", "GIF")
