@@ -3,7 +3,7 @@
 ## Where your photos are. Accepts a folder or a list of folders.
 library: ~/Pictures
 
-## How much to keep. auto archives only copies, and all but the best frame of a burst. Accepts auto,
+## How much to keep. auto archives only the copies and takes that a kept photo covers. Accepts auto,
 ## a share (30%), a number of photos (2000) or a size (50 GB).
 #keep: 30%
 

@@ -56,7 +56,9 @@ def main() -> None:
         with workspace() as work:
             for number, photo in enumerate(photos):
                 photo.save(work.library / f"{number}.jpg", quality=92)
-                alter(Image.open(work.library / f"{number}.jpg")).save(work.library / f"{number}-variant.jpg", quality=70)
+                alter(Image.open(work.library / f"{number}.jpg")).save(
+                    work.library / f"{number}-variant.jpg", quality=70
+                )
             rows.append([name, len(photos), work.rics("run", "--dry-run")["archive"]])
     print_table(["Second file of each pair", "Pairs", "Found"], rows)
 

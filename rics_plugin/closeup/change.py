@@ -53,7 +53,9 @@ class Difference:
         shares = _tiles(weights := weights[sample])
         if not (whole := shares > 0.5).any():
             return True
-        tiles = np.array([[_tiles(own[sample] * weights)[whole] / shares[whole] for own in pair] for pair in self._planes])
+        tiles = np.array(
+            [[_tiles(own[sample] * weights)[whole] / shares[whole] for own in pair] for pair in self._planes]
+        )
         drift, rounding = np.abs(tiles[:, 0] - tiles[:, 1]), self.coarseness / 12
         ours, theirs = np.linalg.norm(tiles[1:] - 128, axis=0).mean(axis=1)  # how colourful each is
         return bool(

@@ -45,8 +45,13 @@ def show_same_people(one: Plate, other: Plate) -> bool:
         ways = (first, second), (second, first)
         if any(_strange_share(own[place], known[around]) >= _STRANGE_SHARE for own, known in ways):
             return False
-        # Where someone has moved, one of the two frames shows backdrop that the other hides.
-        if all(_unfound(own, known, place, _grown(changed, 9) & inside) > tolerance for own, known in ways):
+        # Where someone has moved, one frame shows backdrop that the other hides. That need not be found.
+        ring = _grown(place, 15) & ~_grown(place, 5)
+        stands_out = [_strange_share(own[place], own[ring]) for own, _ in ways]
+        in_front = (
+            way for way, share in zip(ways, stands_out, strict=True) if share >= max(stands_out) - _STRANGE_SHARE
+        )
+        if all(_unfound(own, known, place, _grown(changed, 9) & inside) > tolerance for own, known in in_front):
             return False
     return True
 
@@ -65,19 +70,26 @@ def _equally_blurred(frames: list[Pixels], inside: Mask) -> tuple[list[Pixels], 
     """With the radius that it took. Shake blurs in one direction, so each has a radius of its own."""
     most = 0.0
     for axis in (0, 1):
-        crispness = [_crispness(grey(own), axis, inside) for own in frames]
-        sharper = int(np.argmax(crispness))
-        levels = grey(frames[sharper])
-        fitting = (
-            own for own in _BLURS if _crispness(_blurred(levels, own, axis), axis, inside) <= 1.2 * min(crispness)
+        levels = list(map(grey, frames))
+        sharper = int(_sharper_by(levels[0], levels[1], axis, inside) < 1)
+        ratios = (
+            _sharper_by(_blurred(levels[sharper], own, axis), levels[1 - sharper], axis, inside) for own in _BLURS
         )
-        radius = next(fitting, _BLURS[-1])
+        radius = next((own for own, ratio in zip(_BLURS, ratios, strict=True) if ratio <= 1.2), _BLURS[-1])
         frames[sharper], most = _blurred(frames[sharper], radius, axis), max(most, radius)
     return frames, most
 
 
-def _crispness(levels: Pixels, axis: int, inside: Mask) -> float:
-    return float(np.square(cv2.Sobel(levels, cv2.CV_32F, axis, 1 - axis)[inside]).mean())
+def _sharper_by(one: Pixels, other: Pixels, axis: int, inside: Mask) -> float:
+    """In most of the places that show anything, so that one bright shirt does not count."""
+    ours, theirs = (
+        cv2.resize(
+            np.square(cv2.Sobel(own, cv2.CV_32F, axis, 1 - axis)) * inside, (10, 10), interpolation=cv2.INTER_AREA
+        )
+        for own in (one, other)
+    )
+    shown = np.minimum(ours, theirs) >= np.quantile(np.minimum(ours, theirs), 0.75)
+    return float(np.median((ours[shown] + 4) / (theirs[shown] + 4)))
 
 
 def _blurred(frame: Pixels, radius: float, axis: int) -> Pixels:

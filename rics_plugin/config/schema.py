@@ -255,7 +255,7 @@ class Settings(Section):
     keep: Annotated[Budget, BeforeValidator(_budget)] = option(
         Budget(),
         accepts=FORMS,
-        about="How much to keep. auto archives only copies, and all but the best frame of a burst.",
+        about="How much to keep. auto archives only the copies and takes that a kept photo covers.",
         example="30%",
     )
     interests: dict[Phrase, Score] = option(
