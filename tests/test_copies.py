@@ -36,8 +36,8 @@ def watermarked(image):
     return image
 
 
-def drawn_on(image):
-    ImageDraw.Draw(image).ellipse((400, 300, 480, 360), outline="red", width=4)
+def marked(image, shape, *arguments, **options):
+    getattr(ImageDraw.Draw(image), shape)(*arguments, **options)
     return image
 
 
@@ -56,7 +56,12 @@ VERSIONS = {
     "straightened": lambda image: ImageOps.crop(image.rotate(2, Image.Resampling.BICUBIC), 30),
     "lighter": lambda image: ImageEnhance.Brightness(image).enhance(1.05),
     "sharpened": lambda image: image.filter(ImageFilter.UnsharpMask(2, 60, 2)),
-    "drawn on": drawn_on,
+    "drawn on": lambda image: marked(image, "ellipse", (400, 300, 480, 360), outline="red", width=4),
+    "small and circled": lambda image: marked(image.reduce(2), "ellipse", (15, 250, 90, 360), outline="white", width=4),
+    "small and blacked out": lambda image: marked(image.reduce(2), "rectangle", (20, 340, 150, 365), "black"),
+    "small and labelled": lambda image: marked(
+        ImageOps.expand(image.reduce(2), 30, "white"), "text", (30, 412), "Leeds, 1962", "black", font_size=16
+    ),
     "small and grey": lambda image: image.reduce(2).convert("L"),
 }
 
@@ -84,14 +89,23 @@ def test_a_copy_with_another_date_is_a_copy_but_the_same_view_on_another_day_is_
 def test_an_edit_and_its_original_both_stay_and_a_budget_never_parts_them(library):
     for seed, (name, change) in enumerate(VERSIONS.items()):
         change(original(library, f"{seed}.jpg", seed)).save(library / f"{name}.jpg", quality=95, exif=taken(seed))
-    original(library, "IMG_1000.jpg", 9).save(library / "IMG_E1000.jpg", quality=95, exif=taken(9))
+    original(library, "IMG_1000.jpg", 15).save(library / "IMG_E1000.jpg", quality=95, exif=taken(15))
     library.fill(3, first=20)
     assert library.run()["archive"] == 0
     assert why(library, "IMG_E1000.jpg")[1].startswith("It is a version of IMG_1000.jpg, as its name says")
     assert why(library, "cropped.jpg")[0] == "version"
     assert library.run("--keep", "8")["keep"] == 8
-    for pair in [*zip(range(9), VERSIONS, strict=False), ("IMG_1000", "IMG_E1000")]:
+    for pair in [*zip(range(15), VERSIONS, strict=False), ("IMG_1000", "IMG_E1000")]:
         assert len({library.tag(f"{name}.jpg") for name in pair}) == 1
+
+
+@needs_data
+def test_small_copies_of_small_photos_are_found(library):
+    for number, file in enumerate(sorted((DATA / "coco/images").iterdir())[:10]):
+        photo = Image.open(shutil.copyfile(file, library / f"{number}.jpg"))
+        photo.resize((110, 110), Image.Resampling.BILINEAR).save(library / f"sent/{number}.jpg", quality=70)
+    library.run()
+    assert library.tagged("archive") == {f"sent/{number}.jpg" for number in range(10)}
 
 
 def test_black_and_white_is_a_version_of_a_muted_photo(library):
@@ -137,8 +151,10 @@ def test_what_lies_behind_the_first_picture_counts(library):
     levels = np.asarray(picture(3).convert("L")).astype(np.uint16)
     Image.fromarray(levels * 257).save(library / "deep.png")
     Image.fromarray(levels.astype(np.uint8)).save(library / "a flat.png")
+    for name, comment in (("bare.jpg", ""), ("z noted.jpg", "The house in Leeds")):
+        library.add(name, 4, comment=comment)
     library.run()
-    assert library.tagged("archive") == {"still.jpg", "a flat.png"}
+    assert library.tagged("archive") == {"still.jpg", "a flat.png", "bare.jpg"}
 
 
 def test_drawings_that_differ_only_in_their_transparency_all_stay(library):

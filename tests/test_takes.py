@@ -44,6 +44,14 @@ def test_times_seconds_apart_make_takes_even_of_a_crop(library):
     assert library.tagged("archive") == {"1.jpg"}
 
 
+@pytest.mark.parametrize("name", ["1.tif", "1.psd"])
+def test_a_take_stays_with_an_edit_that_has_its_name(library, name):
+    shoot(library, [view(0), blurred(view(1), 2), blurred(view(2), 2)])
+    view(1).convert("L").save(library / name, "TIFF", exif=exif("2024:05:01 00:00:01", Software="Photoshop"))
+    library.run()
+    assert library.tagged("archive") == {"2.jpg"}
+
+
 def test_a_damaged_take_never_wins(library):
     shoot(library, [view(0), blurred(view(1), 1.5), blurred(view(2), 4)])
     data = (library / "0.jpg").read_bytes()
@@ -88,6 +96,13 @@ def test_only_a_steady_beat_of_one_camera_is_a_run():
     pixels = np.repeat([12, 24], 10)
     (run,) = steady_runs(np.concatenate([timer, by_hand]).astype(float), pixels, np.ones(20, bool))
     assert run.tolist() == list(range(10))
+
+
+@pytest.mark.parametrize("gaps", [[5, 5, 5, 10, 5, 5, 5, 15, 5, 5, 10, 5], [55, 64, 58, 65, 56, 60, 63], [0, 1] * 8])
+def test_a_timer_may_skip_waver_or_beat_twice_a_second(gaps):
+    times = np.cumsum([0.0, *gaps])
+    (run,) = steady_runs(times, np.ones(len(times), int), np.ones(len(times), bool))
+    assert len(run) == len(times)
 
 
 def test_dates_that_no_shutter_set_are_not_trusted():

@@ -71,8 +71,8 @@ class Placement:
 
     @property
     def share_of_base(self) -> float:
-        """How much of the base the picture shows, if it is not tilted."""
-        return float(np.ptp(self._corners.clip(0, 1), axis=1).prod())
+        """How much of the base's width or height the picture shows, whichever is less, if it is not tilted."""
+        return float(np.ptp(self._corners.clip(0, 1), axis=1).min())
 
     def scale(self, size: Size, base: Size) -> float:
         """The picture's pixels to one of the base's, along a line."""

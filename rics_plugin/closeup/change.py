@@ -9,9 +9,9 @@ import numpy as np
 from rics_plugin.closeup.plate import Pixels
 from rics_plugin.sampling.arrays import Floats, Mask
 
-_TILES = (16, 16)
+_MOST_TILES, _SMALLEST_TILE = 16, 24
 _SQUARE = np.ones((3, 3), np.uint8)
-_WATERMARK_SHARE, _WATERMARK_MARGIN = 0.03, 0.22
+_WATERMARK_WIDTH, _WATERMARK_HEIGHT, _WATERMARK_MARGIN, _THICKEST_STROKE = 0.45, 0.09, 0.2, 0.025  # of the frame
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,14 @@ class Difference:
         """Where they differ by more than noise does. Edges may differ more, since no two resizers agree on them."""
         found = np.zeros(self.source.shape[:2], bool)
         is_exact = not (self.coarseness or self.resampled)
+        # On a screen most pixels equal their neighbour, and a faint stroke may be another digit.
+        is_rough = self.resampled and (self.source[::4, 1:] != self.source[::4, :-1]).mean() > 0.3
         # Colour is stored at half the size, and more coarsely.
         for pair, blur, noise in zip(self._planes, (1.1, 2.2, 2.2), (1, 1.4, 1.4), strict=True):
             ours, theirs = pair if is_exact else (cv2.GaussianBlur(own, (0, 0), blur) for own in pair)
             edges = cv2.min(*(cv2.morphologyEx(own, cv2.MORPH_GRADIENT, _SQUARE) for own in (ours, theirs)))
-            slack = 0 if is_exact else blur * (0.6 if self.resampled else 0.2)
-            floor = 2 if is_exact else noise * (5 + 3 * self.resampled + 0.7 * self.coarseness)
+            slack = 0 if is_exact else blur * (0.6 if is_rough else 0.2)
+            floor = 2 if is_exact else noise * (3 + 2 * self.resampled + 3 * is_rough + 0.8 * self.coarseness)
             found |= cv2.addWeighted(cv2.absdiff(ours, theirs), 1, edges, -slack, 0) > floor
         return found if self.inside is None else found & self.inside
 
@@ -81,11 +83,15 @@ class Difference:
 
     @property
     def is_watermark_at_most(self) -> bool:
-        """A watermark is small, lies toward an edge, and is white or black. A drawn mark or a retouch is not."""
+        """A watermark is a short line of white or black lettering, toward the top or the bottom."""
         if not (spots := self.spots).any():
             return not self.is_toned
-        rows, columns = (slice(round(_WATERMARK_MARGIN * n), round((1 - _WATERMARK_MARGIN) * n)) for n in spots.shape)
-        if spots.mean() > _WATERMARK_SHARE or spots[rows, columns].any() or self.is_toned:
+        _, top, width, height = np.array(cv2.boundingRect(spots.view(np.uint8))) / (spots.shape[::-1] * 2)
+        is_small = width <= _WATERMARK_WIDTH and height <= _WATERMARK_HEIGHT
+        is_at_edge = min(top + height, 1 - top) <= _WATERMARK_MARGIN
+        stroke = np.ones((max(9, round(_THICKEST_STROKE * min(spots.shape))),) * 2, np.uint8)
+        painted = (spots & (cv2.absdiff(*self._planes[0]) > 8)).view(np.uint8)
+        if not (is_small and is_at_edge) or cv2.erode(painted, stroke).any() or self.is_toned:
             return False
         light, *colours = np.array([[own[spots] for own in pair] for pair in self._planes], np.float32)
         was, now = np.linalg.norm(np.array(colours) - 128, axis=0)
@@ -94,4 +100,5 @@ class Difference:
 
 
 def _tiles(values: Pixels | Mask) -> Floats:
-    return np.asarray(cv2.resize(values.astype(np.float32), _TILES, interpolation=cv2.INTER_AREA), np.float32)
+    count = max(1, min(_MOST_TILES, min(values.shape) // _SMALLEST_TILE))
+    return np.asarray(cv2.resize(values.astype(np.float32), (count, count), interpolation=cv2.INTER_AREA), np.float32)

@@ -11,11 +11,12 @@ from PIL import Image, ImageSequence, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from rics_plugin.grouping.findings import Examination, Pedigree
-from rics_plugin.holdings import Kind, holding
+from rics_plugin.holdings import Holdings, Kind, holding
 from rics_plugin.library import jpeg
 from rics_plugin.library.decode import FORMATS
 from rics_plugin.library.photo_file import PhotoFile
 from rics_plugin.library.scan import split_suffix
+from rics_plugin.sidecars.worth import text_holdings
 
 _VIDEO = re.compile(rb"ftyp(?:mp4[12]|iso[m\d]|qt  |avc1)")
 _MAPS = {
@@ -24,7 +25,8 @@ _MAPS = {
     "matte": (b"portraiteffectsmatte",),
 }
 _HOLE = bytes(16_384)  # compressed pictures have no such run, but half-copied ones do
-_LARGE_TRAILER_BYTES = 16_384
+_NOTE_BYTES = 2048  # phones append notes of up to this size
+_LONG_XMP = b"ns.adobe.com/xmp/extension/"
 _LAYERS = 37724  # Photoshop's tag in a TIFF
 _PICTURE_LIST = 0xB002
 
@@ -62,9 +64,9 @@ def _picture(data: bytes) -> Examination:
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
             pedigree = _pedigree(image, data)
-            if image.format == "JPEG" and not holds and len(jpeg.trailer(data).strip(b"\0\xff")) > _LARGE_TRAILER_BYTES:
-                holds.add(holding(Kind.MAP))
-            holds.update(_further_data(image, data))
+            if image.format == "JPEG" and not holds and len(rest := jpeg.trailer(data).strip(b"\0\xff")) > _NOTE_BYTES:
+                holds.add(holding(Kind.MAP, rest))
+            holds.update(_comments(image), _further_data(image, data))
             return Examination(_is_intact(image, data), pedigree, frozenset(holds))
     except UnidentifiedImageError:  # JPEG XL, which was decoded in full to be indexed
         return Examination(_HOLE not in data, Pedigree.CONVERTED, frozenset([*holds, *_jpeg_xl_data(data)]))
@@ -82,10 +84,23 @@ def _pedigree(image: Image.Image, data: bytes) -> Pedigree:
     return Pedigree.PLAIN if image.format in ("PNG", "TIFF") else Pedigree.CONVERTED
 
 
+def _comments(image: Image.Image) -> Holdings:
+    """Words that lie outside EXIF and XMP."""
+    texts = (own for name, own in image.info.items() if str(name).lower() in ("comment", "description", "title"))
+    return text_holdings(
+        Kind.CAPTION, (own.decode(errors="replace") if isinstance(own, bytes) else own for own in texts)
+    )
+
+
 def _further_data(image: Image.Image, data: bytes) -> Iterator[str]:
     tags = getattr(image, "tag_v2", {})
     bits = data[24] if image.format == "PNG" else max(tags.get(Base.BitsPerSample, [image.info.get("bit_depth", 8)]))
-    if bits > 8:
+    if image.format in ("PNG", "TIFF") and (bits > 8 or tags.get(Base.SamplesPerPixel, 0) > len(image.getbands())):
+        import imagecodecs  # Pillow leaves out the lower bits, and a scanner's infrared channel
+
+        values = imagecodecs.png_decode(data) if image.format == "PNG" else imagecodecs.tiff_decode(data)
+        yield holding(Kind.TONES, values.tobytes())
+    elif bits > 8:
         yield holding(Kind.TONES)
     if _LAYERS in tags:
         yield holding(Kind.FRAMES, ascii(tags[_LAYERS]))
@@ -103,6 +118,9 @@ def _has_only_previews_and_maps(image: Image.Image, data: bytes) -> bool:
 
 
 def _maps(data: bytes) -> set[str]:
+    """Converters keep the XMP that names a map, and drop the map."""
+    if data.startswith(jpeg.START) and _LONG_XMP not in data and len(jpeg.trailer(data)) <= _NOTE_BYTES:
+        return set()
     return {holding(Kind.MAP, name) for name, signs in _MAPS.items() if any(sign in data for sign in signs)}
 
 
@@ -111,7 +129,7 @@ def _jpeg_xl_data(data: bytes) -> Iterator[str]:
 
     values = imagecodecs.jpegxl_decode(data)
     if values.itemsize > 1:
-        yield holding(Kind.TONES)
+        yield holding(Kind.TONES, values.tobytes())
     if values.shape != imagecodecs.jpegxl_decode(data, index=0).shape:
         yield holding(Kind.FRAMES, values.tobytes())
 

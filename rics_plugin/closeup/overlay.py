@@ -16,7 +16,8 @@ from rics_plugin.sampling.arrays import Floats
 
 _MOST_PIXELS = 26_000_000  # larger photos are compared at half their size, or less
 _ALIKE_FROM_AFAR, _ONE_EXPOSURE = 0.9, 0.8  # correlations
-_REDUCED, _SLIGHT_CROP = 0.85, 0.8
+_REDUCED, _SLIGHT_CROP = 0.85, 0.875
+_RINGING_LEVELS = 48
 _MOST_ENLARGED = 4.1
 _ONE_INSTANT_SECONDS = 0.015
 
@@ -155,13 +156,18 @@ def _part(pair: _Pair, where: Placement) -> Overlay:
     is_for_the_web = where.scale(pair.size, pair.source.size) <= _REDUCED and where.share_of_base >= _SLIGHT_CROP
     is_plain = not (where.is_tilted or pair.source.is_transparent or pair.copy.is_transparent)
     differences = pair.differences(pair.working_size, where) if is_for_the_web and is_plain else ()
-    if any(own.is_watermark_at_most for own in differences):
+    if any(own.is_watermark_at_most and _has_blank_border(own.copy, where) for own in differences):
         return Overlay(Likeness.DRESSED, 1)
     base, picture = pair.previews()
     inside = where.covered(size_of(picture), -0.01)
     ours, theirs = (_texture(own)[inside] for own in (where.fetch(base, size_of(picture)), picture))
     is_one_exposure = inside.any() and correlation(ours, theirs) >= _ONE_EXPOSURE
     return Overlay(Likeness.CHANGED if is_one_exposure else Likeness.UNSURE, int(not where.is_on_top))
+
+
+def _has_blank_border(picture: Pixels, where: Placement) -> bool:
+    border = grey(picture)[~where.covered(size_of(picture), 4 / min(picture.shape[:2]))]
+    return not len(border) or bool(np.abs(border - np.median(border)).max() <= _RINGING_LEVELS)
 
 
 def _texture(levels: Pixels) -> Floats:

@@ -11,7 +11,8 @@ from rics_plugin.sampling.neighbours import cosines
 _FIRST_DIGITAL_CAMERAS = datetime(1995, 1, 1, tzinfo=UTC).timestamp()
 _MOST_IN_A_SECOND, _UNLIKE_COSINES = 40, (0.45, 0.75)
 _DAY = 86_400
-FEWEST_LAPSED = 8
+FEWEST_LAPSED, _SHORTEST_SECONDS = 8, 7
+_WAVER, _MOST_SKIPPED, _LONGEST_STUMBLE = 0.2, 4, 5
 
 
 def trusted_times(taken: Floats, vectors: Vectors, counted: Mask) -> Floats:
@@ -28,12 +29,21 @@ def trusted_times(taken: Floats, vectors: Vectors, counted: Mask) -> Floats:
 
 
 def steady_runs(moment: Floats, pixels: Ints, wanted: Mask) -> Iterator[Ints]:
-    """Shots of one size at even intervals. Times are in whole seconds, so an interval may waver."""
+    """Shots of one size at intervals that are mostly even. A timer wavers, ramps, and skips a frame now and then."""
     rows = np.flatnonzero(wanted & ~np.isnan(moment))
     rows = rows[np.lexsort((moment[rows], pixels[rows]))]
-    gaps = np.where(np.diff(pixels[rows]) == 0, np.diff(moment[rows]), 0)
-    shorter = np.minimum(gaps[:-1], gaps[1:])
-    even = (shorter >= 1) & (shorter <= _DAY) & (np.abs(np.diff(gaps)) <= (shorter / 2).clip(1, 2) + 0.1 * shorter)
-    for start, end in np.flatnonzero(np.diff(even, prepend=False, append=False)).reshape(-1, 2).tolist():
-        if end + 2 - start >= FEWEST_LAPSED:
-            yield rows[start : end + 2]
+    gaps = np.where(np.diff(pixels[rows]) == 0, np.diff(moment[rows]), 10 * _DAY)
+    shorter, longer = np.minimum(gaps[:-1], gaps[1:]), np.maximum(gaps[:-1], gaps[1:])
+    even = longer - shorter <= (shorter / 2).clip(1, 2) + _WAVER * shorter
+    goes_on = (longer <= (1 + _WAVER) * _DAY) & (longer <= (_MOST_SKIPPED + 1) * (shorter + 1))
+    stretches = np.flatnonzero(np.diff(goes_on, prepend=False, append=False)).reshape(-1, 2)
+    for start, end in stretches[np.diff(stretches)[:, 0] + 2 >= FEWEST_LAPSED].tolist():
+        beats = start + np.flatnonzero(even[start:end])
+        for part in np.split(beats, np.flatnonzero(np.diff(beats) > _LONGEST_STUMBLE) + 1):
+            run = rows[max(start, part[0] - 2) : min(end, part[-1] + 3) + 2] if len(part) else part
+            if (
+                len(run) >= FEWEST_LAPSED
+                and len(part) >= (len(run) - 2) / 2
+                and np.ptp(moment[run]) >= _SHORTEST_SECONDS
+            ):
+                yield run

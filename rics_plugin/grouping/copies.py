@@ -143,7 +143,7 @@ def _cover(frames: Frames, files: list[_File], precedence: Precedence, into: Rel
             into.link(copy.shot, Relation.COPY, keeper.shot, edge if keeper is source else Edge.HOLDINGS)
         else:
             keepers.append(copy)
-            doubt = Edge.DOUBT if source.look.intact else Edge.INTACT
+            doubt = Edge.DOUBT if source.look.intact and copy.look.intact else Edge.INTACT
             into.link(copy.shot, Relation.COPY, source.shot, edge if is_shown or keeper else doubt)
             into.extra[copy.shot] = name_kinds(copy.holds - source.holds)
     return source.shot

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rics_plugin.grouping.findings import Likeness, Overlay
+from rics_plugin.grouping.findings import Examination, Likeness, Overlay
 from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
 from rics_plugin.grouping.relations import Edge
 from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
@@ -111,7 +111,10 @@ def _sort(frames: Frames, group: Ints, round: Round) -> list[Picture]:
             else:
                 leaders.replace(leader, shot, vector)
                 former, sources[leader] = pictures.pop(leader), shot
-                copies = {copy: edge or verdict.edge for copy, edge in former.copies.items()}
+                copies = {
+                    copy: Edge.DOUBT if verdict.edge == Edge.DOUBT else edge or verdict.edge
+                    for copy, edge in former.copies.items()
+                }
                 pictures[shot] = Picture(shot, copies | {leader: verdict.edge}, former.original)
     for picture in pictures.values():
         while picture.original in sources:
@@ -143,6 +146,10 @@ def _judge(frames: Frames, leader: int, shot: int, cosine: float) -> _Verdict | 
     if found.likeness in (Likeness.OTHER, Likeness.UNSURE):
         return None
     is_graphic = frames.is_graphic(leader, shot)
+    if found.likeness == Likeness.CHANGED and frames.standing[leader] == frames.standing[shot]:
+        ours, theirs = ((frames.evidence.examination(own) or Examination()).intact for own in (leader, shot))
+        if ours != theirs:  # the change may be the damage, or it may not
+            return _Verdict(_Kinship.COPY if ours else _Kinship.SOURCE, Edge.DOUBT)
     if found.likeness == Likeness.CHANGED or (found.likeness == Likeness.DRESSED and is_graphic):
         # Two screens of one app differ no more than a screen and its edit do.
         is_version = frames.seconds_apart(leader, shot) == 0 or not (is_dated_apart or is_graphic)

@@ -20,7 +20,8 @@ _LEVELS_PER_STOP = np.log(2) / 2.2  # through the sRGB curve
 _MIN_SWEEP = 0.4  # frames
 _MAX_FRAMES = 60  # a longer sweep is followed action, not a panorama
 _FEWEST_MOVING, _LAPSE_SAMPLES = 15, 24
-_BY_HAND = 0.02  # of the frame
+_WIND, _BY_HAND = 0.007, 0.02  # of the frame
+_DARK_LEVELS = 4  # frames that differ no more may be too dark to show whether they moved
 
 
 def _runs(frames: Frames, by_time: Ints, gap: float, joined: Callable[[int, int], bool]) -> Iterator[Ints]:
@@ -94,10 +95,12 @@ def find_time_lapses(frames: Frames, wanted: Mask) -> Iterator[Ints]:
             if len(part) < FEWEST_LAPSED:
                 continue
             samples = np.unique(np.linspace(0, len(part) - 2, _LAPSE_SAMPLES).astype(int))
-            found = (frames.evidence.compare(int(part[place]), int(part[place + 1])) for place in samples)
+            found = [frames.evidence.compare(int(part[place]), int(part[place + 1])) for place in samples]
+            moves = [1 if not own else 0 if own.levels <= _DARK_LEVELS else own.moved for own in found]
             gaps = np.diff(frames.moment[part])
-            is_timed = len(part) >= _FEWEST_MOVING and np.ptp(gaps) <= (0 if gaps.min() < 3 else 2)
-            if is_timed or np.mean([bool(own and own.is_still) for own in found]) >= 0.7:
+            is_long = len(part) >= _FEWEST_MOVING and gaps.min() >= 1
+            is_exact = np.ptp(gaps) <= (0 if gaps.min() < 3 else 2)
+            if (is_long and is_exact) or np.quantile(moves, 0.7) <= (_BY_HAND if is_long else _WIND):
                 yield part
 
 

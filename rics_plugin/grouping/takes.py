@@ -15,8 +15,10 @@ from rics_plugin.grouping.relations import Edge, Relation, Relations
 from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
 from rics_plugin.grouping.suspects import COPY_COSINE, SOFT_CLARITY, VIEW_COSINE, Pairs
 from rics_plugin.holdings import Kind, holding, kind_of, name_kinds, unpack_holdings
+from rics_plugin.library.scan import VIDEO_SUFFIXES, split_suffix
 from rics_plugin.sampling.arrays import Floats, Ints, Mask
 from rics_plugin.sampling.quality import Inspection, frame_scores
+from rics_plugin.store.ledger import unpack
 
 FRAME_MISFIT = 1.0
 _FRAME_COSINE, _COPY_MISFIT, _PAGE_MISFIT = 0.94, 0.45, 1.5
@@ -109,10 +111,18 @@ def cover_takes(
             own, known = unpack_holdings(shots.holds[shot]), unpack_holdings(shots.holds[best])
             work = {held for held in own if kind_of(held) in (_WORK if held in known else _WORK | _WORDS)}
             work |= {holding(Kind.EDIT)} if shots.named_edit[shot] else set()
+            # The camera saves each take in the same formats, so a further picture is the user's doing.
+            work |= (
+                {holding(Kind.FILE)} if _picture_count(shots.files[shot]) > _picture_count(shots.files[best]) else set()
+            )
             if shots.available[shot] and (work or has_company[shot] or shots.pin[shot] > 0):
                 into.extra[shot] = name_kinds(work)
             else:
                 into.leader[shot] = best
+
+
+def _picture_count(files: str) -> int:
+    return len({content for path, content in unpack(files) if split_suffix(path)[1] not in VIDEO_SUFFIXES})
 
 
 def _elect(

@@ -75,7 +75,8 @@ def in_words(found: dict[str, Any], has_interests: bool) -> list[str]:
     lines += [f"{path} is another version of it." for path in found["versions"][:_LISTED_AT_MOST]]
     if company := found["decided_with"]:
         more = f" and {len(company) - _LISTED_AT_MOST:,} more" * (len(company) > _LISTED_AT_MOST)
-        lines.append(f"It is decided as one with {', '.join(map(os.path.basename, company[:_LISTED_AT_MOST]))}{more}.")
+        names = (os.path.relpath(path, os.path.dirname(found["path"])) for path in company[:_LISTED_AT_MOST])
+        lines.append(f"A budget keeps or archives it as one with {', '.join(names)}{more}.")
     lines += ["That was a correction, so it is kept on top of the budget."] * found["on_top"]
     lines += ["It is the one photo kept of its event."] * found["only_keeper_of_event"]
     lines += ["You rejected it, so it ranks last."] * found["rejected"]

@@ -65,7 +65,7 @@ def why_not_covered(shot: Entry) -> str:
         (held, f"this one has {held} that the other lacks"),
         (shot.pin > 0, "this one is pinned"),
         (shot.relation == Relation.TAKE, "a version or a copy of this one stays"),
-        (shot.edge == Edge.INTACT, "that file is damaged, or could not be read in full"),
+        (shot.edge == Edge.INTACT, "one of the two is damaged, or could not be read in full"),
     )
     return next((words for holds, words in reasons if holds), "either may have been made from the other")
 

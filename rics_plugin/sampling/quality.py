@@ -96,7 +96,7 @@ def frames_for_all_detail(frames: Sequence[Inspection]) -> int:
     """How many of these aligned frames it takes to hold the detail that all of them do, counted up to 3."""
     sharpness = np.array([frame.sharpness.ravel() for frame in frames])
     envelope = sharpness.max(axis=0)
-    missing = envelope > 0.5 * np.quantile(envelope, 0.75)
+    missing = (envelope > 0.5 * np.quantile(envelope, 0.75)) & (envelope > 1.25 * sharpness.min(axis=0))  # not noise
     detailed, holds = missing.sum(), sharpness >= 0.6 * envelope
     for count in (1, 2):
         missing &= ~holds[(holds & missing).sum(axis=1).argmax()]

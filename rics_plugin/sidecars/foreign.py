@@ -9,13 +9,13 @@ from typing import Any
 
 from rics_plugin.errors import BadFileError
 from rics_plugin.holdings import Kind, holding
-from rics_plugin.library.scan import MEMO_SUFFIXES, Stamp, split_suffix
+from rics_plugin.library.scan import MEMO_SUFFIXES, PROJECT_SUFFIXES, Stamp, split_suffix
 from rics_plugin.marks import Marks
 from rics_plugin.sidecars.files import MAX_SIDECAR_BYTES, read_bytes
 from rics_plugin.sidecars.worth import label_holdings, real_places, text_holdings
 from rics_plugin.store.records import SidecarSummary
 
-_MEMO_BYTES = 256_000  # with its size, these tell one recording from another
+_START_BYTES = 256_000  # with its size, these tell one large file from another
 _YEAR_3000 = 32_503_680_000
 _RAWTHERAPEE_COLOURS = {b"1": "red", b"2": "yellow", b"3": "green", b"4": "blue", b"5": "purple"}
 _NO_EDIT_IN_PROFILE = re.compile(rb"\[.*\]|(App)?Version=.*|(Rank|ColorLabel|InTrash)=.*|")
@@ -23,10 +23,11 @@ _NO_EDIT_IN_PROFILE = re.compile(rb"\[.*\]|(App)?Version=.*|(Rank|ColorLabel|InT
 
 def read_side_file(path: str) -> SidecarSummary | None:
     suffix = split_suffix(path)[1]
-    if suffix in MEMO_SUFFIXES:
+    if suffix in MEMO_SUFFIXES | PROJECT_SUFFIXES:
         with open(path, "rb") as stream:
             stamp = Stamp.of(os.fstat(stream.fileno()))
-            return SidecarSummary(stamp, _holding(Kind.MEMO, b"%d %b" % (stamp.size, stream.read(_MEMO_BYTES))))
+            start = b"%d %b" % (stamp.size, stream.read(_START_BYTES))
+            return SidecarSummary(stamp, _holding(Kind.MEMO if suffix in MEMO_SUFFIXES else Kind.EDIT, start))
     data, found = read_bytes(os.path.realpath(path), MAX_SIDECAR_BYTES)
     data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").strip(b"\0 \t\n")
     return found and SidecarSummary(found, _READERS.get(suffix, _edit)(data) if data else Marks())

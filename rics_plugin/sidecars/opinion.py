@@ -17,8 +17,8 @@ CAPTION_PROPERTIES = ("dc:description", "exif:UserComment", "tiff:ImageDescripti
 TITLE_PROPERTIES = ("dc:title", "acdsee:caption")
 CAPTURE_DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated")
 TEXTS = {
-    Kind.TITLE: (*TITLE_PROPERTIES, "photoshop:Headline"),
-    Kind.CAPTION: CAPTION_PROPERTIES,
+    Kind.TITLE: (*TITLE_PROPERTIES, "photoshop:Headline", "Iptc4xmpExt:Event"),
+    Kind.CAPTION: (*CAPTION_PROPERTIES, "Iptc4xmpCore:AltTextAccessibility", "Iptc4xmpCore:ExtDescrAccessibility"),
     Kind.POSITION: ("Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country"),
 }
 _PERCENT_FOR_STARS = (1, 13, 38, 63, 88)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
 
-from rics_plugin.holdings import Holdings
+from rics_plugin.holdings import Holdings, Kind, holding
 from rics_plugin.hosts.digikam.carry import Standing
 from rics_plugin.hosts.digikam.database import Database
 from rics_plugin.hosts.digikam.opinion import record_marks
 from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.library.metadata import is_file_time
 from rics_plugin.library.scan import RAW_SUFFIXES, Stamp, split_suffix
-from rics_plugin.library.shots import Facts
+from rics_plugin.library.shots import EXPORT, Facts
 from rics_plugin.library.side_files import SideFiles
 from rics_plugin.marks import Decision, Marks, highest
 from rics_plugin.sidecars.files import SidecarNames
@@ -104,6 +104,7 @@ class Gatherer:
         pictures = [facts for path in paths if (facts := self.facts_of(contents[path])).pixels]
         # PhotoPrism makes up most of its keywords, so its file says itself which of them are holdings.
         holds = holdings_of(highest([marks, in_yaml._replace(tags=frozenset())]), highest(f.marks for f in pictures))
+        holds |= self._exports([contents[path] for path in paths])
         marks, decisions = highest([marks, in_yaml]), {summary.decision for summary in summaries}
         return Shot(
             tuple((path, contents[path]) for path in paths),
@@ -118,6 +119,11 @@ class Gatherer:
             not scan.symlinks.isdisjoint(paths),
             next(self._doubts(paths, list(files)), ""),
         )
+
+    def _exports(self, contents: list[bytes]) -> set[str]:
+        """An edit that was saved under the name of its original is part of that shot."""
+        origins = {own: facts.origin for own in contents if (facts := self.facts_of(own)).pixels}
+        return {holding(Kind.EDIT, own) for own, origin in origins.items() if origin == EXPORT < max(origins.values())}
 
     def _opinion(self, name: str, path: str) -> tuple[Marks, bool]:
         """Of the file at `path` under one of its names, and whether digiKam is about to overwrite something."""
