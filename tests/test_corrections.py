@@ -117,6 +117,20 @@ def test_stars_on_an_archived_copy_or_take_cost_no_keeper_its_place(library, bud
     assert library.run()["archive"] == 0
 
 
+def test_a_caption_on_an_archived_copy_costs_no_keeper_its_place(library):
+    library.fill(3, first=10)
+    picture(0, (1000, 750)).save(library / "a.jpg", quality=92)
+    Image.open(library / "a.jpg").reduce(2).save(library / "small.jpg")
+    library.configure(keep=4)
+    library.run()
+    mark(library, ["small.jpg"], xmp(body=array("dc:description", "At the lake", form="Alt")))
+    summary = library.run()
+    assert (summary["archive"], summary["over_budget"]) == (0, 1)
+    for budget in (3, 2, 1):
+        library.run("--keep", budget)
+        assert library.tag("a.jpg") == library.tag("small.jpg")
+
+
 def test_a_pin_brings_its_source_and_versions_on_top(library):
     library.fill(6, first=10)
     picture(0, (1000, 750)).save(library / "a.jpg", quality=92)

@@ -74,7 +74,7 @@ def test_hints_and_config_edits_leave_nothing_for_a_full_pass_to_do(library, mon
         assert summary["keep"] == len(library.tagged("keep")) and summary["archive"] == len(library.tagged("archive"))
         assert library.run("--resync")["written"] == 0
         assert [library.json("list", which) for which in ("--keep", "--archive")] == shots
-    assert library.json("explain", "0.jpg")["why_it_won"] == "it is sharper"
+    assert library.json("explain", "0.jpg")["related_to"] == str(library / "late0.jpg")
 
 
 def test_what_has_not_changed_is_not_looked_at(library, monkeypatch):

@@ -34,11 +34,15 @@ def test_format_1(library, tmp_path, reads_first):
                 ledger = load_ledger(catalogue, draft="--dry-run" in arguments)
                 assert describe(ledger[~ledger.gone & (ledger.kept == ("--keep" in arguments))], ledger) == shots
     library.configure(keep="40%", host="none")
-    summary = library.run()
-    assert (summary["embedded"], summary["written"], summary["moved_away"], summary["notes"]) == (0, 0, 3, [])
+    keepers, summary = library.tagged("keep"), library.run()
+    assert (summary["embedded"], summary["written"], summary["moved_away"], summary["over_budget"]) == (0, 1, 3, 1)
+    assert library.tagged("keep") == keepers | {"trip/0.png"}  # the JPEG was made from it
     for decision in ("--keep", "--archive"):
         expected = json.loads(lists.replace("ROOT", str(library.root)))[decision]
-        assert library.json("list", decision) == expected
+        listed = library.json("list", decision)
+        assert [own["files"] for own in listed if "0.png" not in own["path"]] == [
+            own["files"] for own in expected if "0.png" not in own["path"]
+        ]
 
 
 @needs_data

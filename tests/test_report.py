@@ -116,7 +116,7 @@ def test_names_stay_text_and_the_pin_lines_of_a_dry_run_pin_them(library, browse
     library.configure(keep=2)
     library.config.write_text(library.config.read_text() + lines, "utf-8")
     summary = library.run()
-    assert summary["pinned"] == 8 and not any("matches no photo" in note for note in summary["notes"])
+    assert summary["pinned"] == 8 and not any("always_keep.paths" in note for note in summary["notes"])
 
 
 @pytest.mark.parametrize("photos", [0, 1])

@@ -43,7 +43,7 @@ def test_the_daemon_follows_photos_sidecars_the_config_and_the_disk(library, tmp
         wait_until(lambda: "nowhere" in log.read_text())
         starred = min(library.tagged("archive"))
         (library / f"{starred}.xmp").write_bytes(xmp('xmp:Rating="5"'))
-        wait_until(lambda: library.tag(starred) == "keep" and len(library.tagged("archive")) == 2)
+        wait_until(lambda: library.tag(starred) == "keep" and len(library.tagged("archive")) == 1)
 
         library.configure(keep=2)
         library.root.rename(tmp_path / "away")

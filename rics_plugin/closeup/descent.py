@@ -2,13 +2,12 @@
 
 import cv2
 import numpy as np
-from scipy.fft import dct, dctn
 
 from rics_plugin.closeup.plate import Pixels, grey
-from rics_plugin.sampling.arrays import Floats
+from rics_plugin.sampling.arrays import Floats, Ints
 
 _BLOCKS_AT_MOST = 6000
-_BANDS = 96
+_BANDS, _WAVES = 96, 150
 
 
 def jpeg_lead(jpeg: Pixels, steps: Floats, other: Pixels) -> int:
@@ -31,17 +30,23 @@ def jpeg_lead(jpeg: Pixels, steps: Floats, other: Pixels) -> int:
 def _waves(pixels: Pixels) -> Floats:
     rows, columns = (length // 8 for length in pixels.shape[:2])
     blocks = grey(pixels)[: 8 * rows, : 8 * columns].reshape(rows, 8, columns, 8).swapaxes(1, 2).reshape(-1, 8, 8)
-    return np.asarray(dctn(blocks[:: len(blocks) // _BLOCKS_AT_MOST + 1] - 128.0, axes=(1, 2), norm="ortho"))
+    waves = _cosines(8, np.arange(8)) / np.array([8**0.5, *[2] * 7])
+    return np.asarray(waves.T @ (blocks[:: len(blocks) // _BLOCKS_AT_MOST + 1] - 128.0) @ waves)
+
+
+def _cosines(length: int, orders: Ints) -> Floats:
+    """A column for each wave of the cosine transform."""
+    return np.asarray(np.cos(np.outer(np.arange(length) + 0.5, np.pi * orders / length)))
 
 
 def seems_enlarged(large: Pixels, small: Pixels) -> bool:
     """Resizing weakens the finest detail that both can show, so the later one has less, unless it was sharpened."""
-    width = small.shape[1]
-    ours, theirs = (
-        dct(cv2.resize(grey(own).astype(np.float32), (own.shape[1], _BANDS), interpolation=cv2.INTER_AREA))[
-            :, width * 13 // 20 : width * 19 // 20
-        ].ravel()
-        / own.shape[1]
-        for own in (large, small)
-    )
+    orders = np.unique((np.linspace(0.65, 0.95, _WAVES) * small.shape[1]).astype(int))
+
+    def finest(pixels: Pixels) -> Floats:
+        width = pixels.shape[1]
+        bands = cv2.resize(grey(pixels).astype(np.float32), (width, _BANDS), interpolation=cv2.INTER_AREA)
+        return np.asarray(bands @ _cosines(width, orders) / width).ravel()
+
+    ours, theirs = finest(large), finest(small)
     return bool(ours @ theirs > ours @ ours)

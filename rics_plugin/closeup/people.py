@@ -17,7 +17,7 @@ _TOO_SOON_SECONDS = 0.5  # for anyone to step in
 _CHANGED, _NEW_COLOUR = 12, 10  # distances in CIELAB, where lightness counts half
 _SMALLEST_SHARE, _PLACES = 0.0006, 3
 _STRANGE_SHARE = 0.3
-_UNFOUND_BY_NOISE, _FEWER_MATCHES = ((0, 2, 20), (0.5, 0.76, 1.66)), 0.15
+_UNFOUND_BY_NOISE, _FEWER_MATCHES = ((0, 2, 20), (0.5, 0.82, 1.9)), 0.15
 _WHITE_BALANCE = 1.15
 _BLURS = (0.1, 0.7, 1, 1.5, 2, 3, 4, 6)
 
@@ -133,8 +133,9 @@ def _unfound(ours: Floats, theirs: Floats, place: Mask, changed: Mask) -> float:
 
     Sky or leaves match anywhere. What has moved must also match where something `changed`.
     """
-    spots = np.argwhere(place)
-    side, misses = int(min(np.clip(np.sqrt(len(spots)) * 0.8, 10, 28), *place.shape)), []
+    depth = cv2.distanceTransform(_grown(place, 7).view(np.uint8), cv2.DIST_C, 3) * place
+    spots = np.argwhere(depth >= np.quantile(depth[place], 0.7))  # a patch at its rim is half backdrop
+    side, misses = int(min(np.clip(np.sqrt(place.sum()) * 0.8, 10, 28), *place.shape)), []
     for middle in spots[np.linspace(0, len(spots) - 1, 9)[1:-1].astype(int)]:
         top, left = (middle - side // 2).clip(0, np.array(place.shape) - side)
         patch = ours[top : top + side, left : left + side]

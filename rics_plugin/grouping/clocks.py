@@ -41,9 +41,5 @@ def steady_runs(moment: Floats, pixels: Ints, wanted: Mask) -> Iterator[Ints]:
         beats = start + np.flatnonzero(even[start:end])
         for part in np.split(beats, np.flatnonzero(np.diff(beats) > _LONGEST_STUMBLE) + 1):
             run = rows[max(start, part[0] - 2) : min(end, part[-1] + 3) + 2] if len(part) else part
-            if (
-                len(run) >= FEWEST_LAPSED
-                and len(part) >= (len(run) - 2) / 2
-                and np.ptp(moment[run]) >= _SHORTEST_SECONDS
-            ):
+            if len(run) >= FEWEST_LAPSED and len(part) >= len(run) / 3 and np.ptp(moment[run]) >= _SHORTEST_SECONDS:
                 yield run

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rics_plugin.grouping.findings import Likeness
+from rics_plugin.grouping.findings import Likeness, Overlay
 from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
 from rics_plugin.grouping.relations import Edge, Relation, Relations
 from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
@@ -79,6 +79,13 @@ class Takes:
             or (soft < min(SOFT_CLARITY, 0.88 * crisp) and found.correlation >= 0.6 and light <= _RETAKE_LIGHT)
         )
 
+    def _is_other(self, shot: int, found: Overlay) -> bool:
+        """A lens that misses focus also zooms a little, so that its frame looks like a blurred crop."""
+        is_defocused = (
+            found.likeness == Likeness.UNSURE and found.lead and self.frames.shots.clarity[shot] < SOFT_CLARITY
+        )
+        return bool(found.likeness == Likeness.OTHER or is_defocused)
+
     def is_take(self, best: int, shot: int, cosine: float) -> bool:
         """Confirms a suspicion on what could differ: the words on a page, an edit, the people, the best one's data."""
         frames, both = self.frames, [best, shot]
@@ -95,7 +102,7 @@ class Takes:
         is_screen = frames.screenshot[both].any() or (frames.is_graphic(best, shot) and seen and seen.is_still)
         if is_screen or not is_timed:
             found = evidence.overlay(best, shot)
-            if not found or found.likeness not in (_SAME_SCREEN if is_screen and is_timed else [Likeness.OTHER]):
+            if not found or not (found.likeness in _SAME_SCREEN if is_timed else self._is_other(shot, found)):
                 return False
         return evidence.show_same_people(best, shot) and bool((look := evidence.examination(best)) and look.intact)
 

@@ -77,7 +77,7 @@ def in_words(found: dict[str, Any], has_interests: bool) -> list[str]:
         more = f" and {len(company) - _LISTED_AT_MOST:,} more" * (len(company) > _LISTED_AT_MOST)
         names = (os.path.relpath(path, os.path.dirname(found["path"])) for path in company[:_LISTED_AT_MOST])
         lines.append(f"A budget keeps or archives it as one with {', '.join(names)}{more}.")
-    lines += ["That was a correction, so it is kept on top of the budget."] * found["on_top"]
+    lines += ["That was found after the choice was made, so it is kept on top of the budget."] * found["on_top"]
     lines += ["It is the one photo kept of its event."] * found["only_keeper_of_event"]
     lines += ["You rejected it, so it ranks last."] * found["rejected"]
     lines += ["It looks black, blank or blurred all over, so it ranks low."] * found["accident"]

@@ -72,8 +72,9 @@ class Memory:
         return cls(np.zeros(length, bool), np.ones(length, bool), np.full(length, -1), np.zeros(length, bool))
 
 
-def with_company(pinned: Mask, whole: Ints, available: Mask) -> Mask:
-    return np.asarray(pinned | (available & (whole >= 0) & np.isin(whole, whole[pinned])))
+def with_company(shots: Mask, whole: Ints, available: Mask) -> Mask:
+    """Adds those that are decided as one with any of them."""
+    return np.asarray(shots | (available & (whole >= 0) & np.isin(whole, whole[shots])))
 
 
 def without_repeats(shots: Collection) -> Mask:

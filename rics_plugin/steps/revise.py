@@ -1,5 +1,6 @@
 """Keeps the decisions in force, or revises them when anything that they rest on has changed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,20 +25,8 @@ from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import Basis
 from rics_plugin.taste.taste import Taste
 
-_DECIDING = (
-    "is_link",
-    "id",
-    "vector",
-    "size",
-    "taken",
-    "raw_stamp",
-    "rating",
-    "pick",
-    "edited",
-    "holds",
-    "pin",
-    "pin_cause",
-)
+_FILE_COLUMNS = ("id", "vector", "size", "taken", "raw_stamp", "is_link")
+_DECIDING = (*_FILE_COLUMNS, "rating", "pick", "edited", "holds", "pin", "pin_cause")
 
 
 class Revision(NamedTuple):
@@ -59,12 +48,8 @@ class Reviser:
         """`fresh` holds the shots of the families in `index`, and takes the place of what `before` has of those."""
         basis, replaced = load_basis(self.catalogue) if len(before) else None, before.in_families(index.families)
         is_same = all(np.array_equal(before.columns[name][replaced], fresh.columns[name]) for name in _DECIDING)
-        if (
-            basis
-            and is_same
-            and basis.inputs == self._inputs()
-            and not (self.options.forget_moved or self.options.afresh)
-        ):
+        is_asked_for = self.options.forget_moved or self.options.afresh
+        if basis and is_same and basis.inputs == self._inputs() and not is_asked_for:
             basis = basis if self.taste.interests else basis._replace(offers=())
             if self.options.dry_run:
                 save_decisions(self.catalogue, Decisions(before, basis, load_matches(self.catalogue)), draft=True)
@@ -80,9 +65,8 @@ class Reviser:
         return self._revise(shots, history, basis, index)
 
     def _revise(self, shots: Ledger, history: History, basis: Basis | None, index: Index) -> Revision:
-        from rics_plugin.steps.decide import Question, decide  # SciPy takes a while to import
-
         catalogue, matrix, settings, draft = self.catalogue, self.matrix, self.settings, self.options.dry_run
+        shown = self._dry_run_shown()
         history.gone &= not self.options.forget_moved
         gone = history.before[history.gone].replaced(gone=True)
         if self.changes.looks_at_all:  # the matrix may be another
@@ -90,37 +74,39 @@ class Reviser:
         if not len(shots):
             decisions, afterwards = Decisions(gone, basis or Basis(self.taste.key, str(settings.keep)), {}), None
         else:
-            examples, notes = example_vectors(catalogue, matrix, Model.named(settings.model), settings, shots, gone)
-            if shown := self._dry_run_shown():
+            # The user has reviewed a dry run's choice, so that is the one to go on from.
+            if shown:
                 last = follow(load_ledger(catalogue, draft=True), shots, matrix, self.changes.exclude, index.unreadable)
-            forget_moved, afresh = self.options.forget_moved, self.options.afresh and not shown
-            remembered = last if shown else history
-            question = Question(
-                shots, gone, remembered, settings, self.taste, examples, shown or basis, forget_moved, afresh
-            )
-            decisions, afterwards = decide(question, catalogue, matrix)
-            notes = [
-                *_idle_patterns(shots, settings),
-                *idle_tags(shots, settings.always_keep),
-                *self.taste.notes,
-                *notes,
-            ]
-            decisions = decisions._replace(basis=decisions.basis._replace(notes=notes))
+                decisions, afterwards = self._decide(shots, gone, last, shown, afresh=False)
+            else:
+                decisions, afterwards = self._decide(shots, gone, history, basis, self.options.afresh)
         ledger, basis = decisions.ledger, decisions.basis._replace(inputs="", rehearses=self._rules() if draft else "")
         was_kept = history.before.at("kept", history.earlier, False)
         flipped = set(map(family_of, shots[ledger.present.kept != was_kept].paths))
         save_decisions(catalogue, decisions._replace(basis=basis), draft)
         if not draft:
             self.changes.begin(index.families | flipped)
-            if shown := self._dry_run_shown():
+            if shown:
                 save_basis(catalogue, shown._replace(rehearses=""), draft=True)
         catalogue.commit()
         basis = (afterwards(basis) if afterwards else basis)._replace(inputs=self._inputs())
         save_basis(catalogue, basis, draft)
         return Revision(ledger, basis, flipped)
 
+    def _decide(
+        self, shots: Ledger, gone: Ledger, history: History, basis: Basis | None, afresh: bool
+    ) -> tuple[Decisions, Callable[[Basis], Basis]]:
+        from rics_plugin.steps.decide import Question, decide  # SciPy takes a while to import
+
+        catalogue, matrix, settings, taste = self.catalogue, self.matrix, self.settings, self.taste
+        examples, notes = example_vectors(catalogue, matrix, Model.named(settings.model), settings, shots, gone)
+        question = Question(shots, gone, history, settings, taste, examples, basis, self.options.forget_moved, afresh)
+        decisions, afterwards = decide(question, catalogue, matrix)
+        notes = [*_idle_patterns(shots, settings), *idle_tags(shots, settings.always_keep), *taste.notes, *notes]
+        return decisions._replace(basis=decisions.basis._replace(notes=notes)), afterwards
+
     def _dry_run_shown(self) -> Basis | None:
-        """A dry run under these settings, if no pass has carried it out yet. The user has reviewed its choice."""
+        """A dry run under these settings, if no pass has carried it out yet."""
         shown = load_basis(self.catalogue, draft=True)
         return shown if shown and shown.rehearses == self._rules() else None
 

@@ -92,7 +92,7 @@ def _notes(settings: Settings, basis: Basis, pinned: int, on_top: int) -> list[s
     if basis.over_budget and on_top:
         excess = format_size(basis.over_budget) if settings.keep.kind == "size" else _photos(basis.over_budget)
         notes.append(
-            f"The budget of {basis.budget} is exceeded by {excess}: what you pinned after the choice was made is kept "
+            f"The budget of {basis.budget} is exceeded by {excess}: what was pinned or mended after the choice is kept "
             f"on top of it ({_photos(on_top)}). `rics run --afresh` chooses anew, within the budget."
         )
     if settings.keep.kind == "auto" and basis.interests:
