@@ -34,6 +34,9 @@ MARKS = {
 }
 
 
+_WORDS = ("title", "caption", "keyword")
+
+
 def reduced(image: Image.Image, dice: random.Random) -> Image.Image:
     scale = dice.uniform(0.4, 0.8)
     return image.resize([round(scale * length) for length in image.size], dice.choice([1, 2, 3]))
@@ -185,6 +188,8 @@ def scene_files(number: int, scene: Image.Image, faces: Sequence[Path], dice: ra
         )
         if dice.random() < 0.25:
             mark(file, (number, step), [kind for kind in MARKS if kind != "position"], dice)
+            # The same words on another take of the scene are no loss.
+            file.holds = {(number, *own[1:]) if own[1] in _WORDS else own for own in file.holds}
         yield file
 
 

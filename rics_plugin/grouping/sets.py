@@ -12,10 +12,12 @@ from rics_plugin.grouping.takes import FRAME_MISFIT
 from rics_plugin.sampling.arrays import Ints, Mask
 from rics_plugin.sampling.neighbours import cosines
 from rics_plugin.sampling.quality import Inspection, frames_for_all_detail
+from rics_plugin.sampling.sketches import Comparison
 
 _GAP_SECONDS = 15
 _LONGEST_GAP_SECONDS = 35  # between the long exposures of a bracket
-_RELATED_COSINE = 0.45
+_RELATED_COSINE, _SWEPT_COSINE = 0.45, 0.25
+_SURE_CORRELATION = 0.9
 _LEVELS_PER_STOP = np.log(2) / 2.2  # through the sRGB curve
 _MIN_SWEEP = 0.4  # frames
 _MAX_FRAMES = 60  # a longer sweep is followed action, not a panorama
@@ -24,10 +26,12 @@ _WIND, _BY_HAND = 0.007, 0.02  # of the frame
 _DARK_LEVELS = 4  # frames that differ no more may be too dark to show whether they moved
 
 
-def _runs(frames: Frames, by_time: Ints, gap: float, joined: Callable[[int, int], bool]) -> Iterator[Ints]:
+def _runs(
+    frames: Frames, by_time: Ints, gap: float, cosine: float, joined: Callable[[int, int], bool]
+) -> Iterator[Ints]:
     """Stretches of two or more related shots, each joined to the one before."""
     close = np.flatnonzero(np.diff(frames.moment[by_time]) <= gap)
-    close = close[cosines(frames.vectors, by_time[close], by_time[close + 1]) >= _RELATED_COSINE]
+    close = close[cosines(frames.vectors, by_time[close], by_time[close + 1]) >= cosine]
     links = np.array([place for place in close if joined(int(by_time[place]), int(by_time[place + 1]))], int)
     for run in np.split(links, np.flatnonzero(np.diff(links) > 1) + 1) if len(links) else ():
         yield by_time[run[0] : run[-1] + 2]
@@ -44,7 +48,7 @@ def find_brackets(frames: Frames, by_time: Ints) -> Iterator[Ints]:
         found = frames.evidence.compare(one, other)
         return bool(found and not found.overlaps and found.correlation >= (0.3 if declared else 0.7))
 
-    for run in _runs(frames, by_time, _LONGEST_GAP_SECONDS, steps):
+    for run in _runs(frames, by_time, _LONGEST_GAP_SECONDS, _RELATED_COSINE, steps):
         bias = np.nan_to_num(frames.shots.exposure_bias[run])
         if np.ptp(bias) > BIAS_STEP:
             for part in _without_a_step_twice(run, bias.round(1).tolist()):
@@ -70,20 +74,22 @@ def _without_a_step_twice(run: Ints, steps: list[float]) -> Iterator[Ints]:
 def find_panoramas(frames: Frames, by_time: Ints, brackets: Sequence[Ints]) -> Iterator[Ints]:
     """A panorama takes in the brackets that it is made of."""
     bracket = {shot: number for number, shots in enumerate(brackets) for shot in shots.tolist()}
-    moves: dict[int, tuple[float, float]] = {}
+    moves: dict[int, Comparison] = {}
 
     def overlaps(one: int, other: int) -> bool:
         if bracket.get(one, -1) == bracket.get(other):
             return True
         found = None if frames.screenshot[one] else frames.evidence.compare(one, other)
         if found and found.overlaps:
-            moves[other] = found.down, found.across
+            moves[other] = found
         return other in moves
 
-    for run in _runs(frames, by_time, _GAP_SECONDS, overlaps):
-        places = np.cumsum([moves.get(shot, (0, 0)) for shot in run.tolist()], axis=0)
-        steps = sum(shot in moves for shot in run.tolist())  # one step is only a change of framing
-        if np.ptp(places, axis=0).max() >= _MIN_SWEEP and steps > 1 and len(run) <= _MAX_FRAMES:
+    for run in _runs(frames, by_time, _GAP_SECONDS, _SWEPT_COSINE, overlaps):
+        steps = [moves[shot] for shot in run.tolist() if shot in moves]
+        places = np.cumsum([(0, 0), *((step.down, step.across) for step in steps)], axis=0)
+        # One step may be only a change of framing.
+        is_meant = len(steps) > 1 or any(step.correlation >= _SURE_CORRELATION for step in steps)
+        if np.ptp(places, axis=0).max() >= _MIN_SWEEP and is_meant and len(run) <= _MAX_FRAMES:
             yield run
 
 
