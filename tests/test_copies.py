@@ -9,9 +9,10 @@ import rawpy
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from benchmarks.harness import DATA
-from benchmarks.messy import video
+from benchmarks.messy import video, with_date
 from benchmarks.repeats import text_page
 from rics_plugin.steps import history
+from rics_plugin.steps.evidence import CachedEvidence
 from tests.support import array, exif, needs_data, picture, xmp
 
 FORMATS = DATA / "formats"
@@ -84,6 +85,14 @@ def test_a_copy_with_another_date_is_a_copy_but_the_same_view_on_another_day_is_
         Image.fromarray((still + grain).clip(0, 255).astype(np.uint8)).save(library / f"{day}.jpg", exif=taken(day))
     library.run()
     assert library.tagged("archive") == {"shifted.jpg", "sent.jpg"}
+
+
+def test_files_that_differ_only_in_their_metadata_are_not_decoded_again(library, monkeypatch):
+    original(library, "a.jpg", 0)
+    (library / "b.jpg").write_bytes(with_date((library / "a.jpg").read_bytes(), None) + bytes(9))
+    monkeypatch.setattr(CachedEvidence, "overlay", lambda *_: pytest.fail("decoded"))
+    library.run()
+    assert library.tagged("archive") == {"b.jpg"}
 
 
 def test_an_edit_and_its_original_both_stay_and_a_budget_never_parts_them(library):

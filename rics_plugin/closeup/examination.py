@@ -14,6 +14,7 @@ from rics_plugin.grouping.findings import Examination, Pedigree
 from rics_plugin.holdings import Holdings, Kind, holding
 from rics_plugin.library import jpeg
 from rics_plugin.library.decode import FORMATS
+from rics_plugin.library.metadata import boxes
 from rics_plugin.library.photo_file import PhotoFile
 from rics_plugin.library.scan import split_suffix
 from rics_plugin.sidecars.worth import text_holdings
@@ -29,6 +30,7 @@ _NOTE_BYTES = 2048  # phones append notes of up to this size
 _LONG_XMP = b"ns.adobe.com/xmp/extension/"
 _LAYERS = 37724  # Photoshop's tag in a TIFF
 _PICTURE_LIST = 0xB002
+_intact: dict[str, bool] = {}  # by image data, for as long as this worker lives
 
 
 def examine(paths: Sequence[str]) -> Examination:
@@ -39,7 +41,7 @@ def examine(paths: Sequence[str]) -> Examination:
             file = PhotoFile(path, stream)
             found.append(_raw(file) if file.is_named_raw else _picture(file.data))
     holds = frozenset[str]().union(*(own.holds for own in found))
-    return Examination(all(own.intact for own in found), found[0].pedigree, holds)
+    return Examination(all(own.intact for own in found), found[0].pedigree, holds, found[0].image)
 
 
 def _raw(file: PhotoFile) -> Examination:
@@ -67,11 +69,22 @@ def _picture(data: bytes) -> Examination:
             if image.format == "JPEG" and not holds and len(rest := jpeg.trailer(data).strip(b"\0\xff")) > _NOTE_BYTES:
                 holds.add(holding(Kind.MAP, rest))
             holds.update(_comments(image), _further_data(image, data))
-            return Examination(_is_intact(image, data), pedigree, frozenset(holds))
+            checksum = _image_checksum(image, data)
+            if not checksum or checksum not in _intact:
+                _intact[checksum] = _is_intact(image, data)
+            return Examination(_intact[checksum], pedigree, frozenset(holds), checksum)
     except UnidentifiedImageError:  # JPEG XL, which was decoded in full to be indexed
         return Examination(_HOLE not in data, Pedigree.CONVERTED, frozenset([*holds, *_jpeg_xl_data(data)]))
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
         return Examination(False, Pedigree.CONVERTED, frozenset([*holds, holding(Kind.FRAMES, data)]))
+
+
+def _image_checksum(image: Image.Image, data: bytes) -> str:
+    if image.format in ("JPEG", "MPO"):
+        return xxhash.xxh3_128_hexdigest(jpeg.image_data(data))
+    if image.format == "HEIF":
+        return xxhash.xxh3_128_hexdigest(b"".join(body for kind, body in boxes(data) if kind in (b"meta", b"mdat")))
+    return ""
 
 
 def _pedigree(image: Image.Image, data: bytes) -> Pedigree:

@@ -42,14 +42,15 @@ class Examination(NamedTuple):
     intact: bool = True
     pedigree: Pedigree = Pedigree.PLAIN
     holds: Holdings = frozenset()
+    image: str = ""  # a checksum of its image data alone, in the formats where that is easily told apart
 
     def to_bytes(self) -> bytes:
-        return json.dumps([self.intact, self.pedigree, sorted(self.holds)]).encode()
+        return json.dumps([self.intact, self.pedigree, sorted(self.holds), self.image]).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Examination":
-        intact, pedigree, holds = json.loads(data)
-        return cls(intact, Pedigree(pedigree), frozenset(holds))
+        intact, pedigree, holds, image = json.loads(data)
+        return cls(intact, Pedigree(pedigree), frozenset(holds), image)
 
 
 class Likeness(IntEnum):

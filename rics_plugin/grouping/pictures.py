@@ -136,11 +136,22 @@ def _closest_kin(
     return found
 
 
+def _overlay(frames: Frames, one: int, other: int) -> Overlay | None:
+    """Files that differ only in their metadata need not be decoded."""
+    if frames.shots.outline[one] == frames.shots.outline[other]:
+        with contextlib.suppress(PendingError):  # so that both are asked for in one round
+            frames.evidence.examination(other)
+        ours, theirs = ((frames.evidence.examination(own) or Examination()).image for own in (one, other))
+        if ours and ours == theirs:
+            return Overlay(Likeness.SAME)
+    return frames.evidence.overlay(one, other)
+
+
 def _judge(frames: Frames, leader: int, shot: int, cosine: float) -> _Verdict | None:
     if _by_name(frames, leader, shot):
         return _Verdict(_Kinship.VERSION)
     is_dated_apart = frames.dates_apart(leader, shot) > 0
-    if not (found := frames.evidence.overlay(leader, shot)):
+    if not (found := _overlay(frames, leader, shot)):
         is_gone_copy = frames.shots.gone[shot] and cosine >= _SEEN_FROM_AFAR and not is_dated_apart
         return _Verdict(_Kinship.COPY, Edge.OPINION) if is_gone_copy else None
     if found.likeness in (Likeness.OTHER, Likeness.UNSURE):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 START = b"\xff\xd8\xff"
 _END = b"\xff\xd9"
 _START_OF_SCAN = 0xDA
+_APPLICATIONS, _ADOBE, _COMMENT = range(0xE0, 0xF0), 0xEE, 0xFE
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # not a stuffed byte, a restart or padding
 
 
@@ -21,6 +22,16 @@ def is_whole(data: bytes) -> bool:
     """A half-copied JPEG that is padded with zeros decodes without error, but has no end marker."""
     first_scan = next((start for code, start, _ in _segments(data) if code == _START_OF_SCAN), None)
     return first_scan is not None and data.rfind(_END, first_scan) >= 0
+
+
+def image_data(data: bytes) -> bytes:
+    """All that the pixels are decoded from, without metadata, previews or what is appended."""
+    parts, position = [], 0
+    for code, start, end in _segments(data):
+        if code == _COMMENT or (code in _APPLICATIONS and code != _ADOBE):  # Adobe's says how colour is coded
+            parts.append(data[position:start])
+            position = end
+    return b"".join([*parts, data[position : len(data) - len(trailer(data))]])
 
 
 def trailer(data: bytes) -> bytes:
