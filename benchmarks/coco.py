@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DATA, Workspace
-from rics_plugin.features.model import Model
+from rics_plugin.models.model import Model
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.state import reading
 

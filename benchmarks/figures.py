@@ -13,11 +13,11 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
 from benchmarks.coco import CocoLibrary, image, labels
-from rics_plugin.features.head import Head
-from rics_plugin.features.model import Model
-from rics_plugin.sampling.paper import feature_weights, paper_popularity
-from rics_plugin.sampling.popularity import popularity
-from rics_plugin.taste.names import CATEGORIES
+from rics_plugin.models.categories import CATEGORIES
+from rics_plugin.models.head import Head
+from rics_plugin.models.model import Model
+from rics_plugin.selection.paper import feature_weights, paper_popularity
+from rics_plugin.signals.taste.popularity import popularity
 
 _PALETTE = [colormaps["tab20"](place) for place in (1, 8, 16, 6, 12, 18, 2, 4, 0, 10, 3, 9)]
 COLOURS, GREY = dict(zip(CATEGORIES, _PALETTE, strict=True)), (0.82, 0.82, 0.82, 1)

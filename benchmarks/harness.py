@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import yaml
 
-from rics_plugin.features.model import Model
-from rics_plugin.steps.embed import embed_files
+from rics_plugin.models.model import Model
+from rics_plugin.signals.embed import embed_files
 
 DATA = Path(os.environ.get("RICS_SHARED", Path(__file__).parents[2] / "shared")) / "data"
 

@@ -16,15 +16,15 @@ import numpy as np
 from scipy.ndimage import zoom
 
 from benchmarks.harness import DATA, Workspace, vectors_of
-from rics_plugin.features.model import Model
-from rics_plugin.grouping.findings import Examination, Look
+from rics_plugin.core.arrays import unit
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.library.shots import CAMERA, Facts
-from rics_plugin.sampling import quality
-from rics_plugin.sampling.arrays import unit
-from rics_plugin.sampling.sketches import COLOUR_SIDE, SIDE
-from rics_plugin.sidecars.xmp import Packet
-from rics_plugin.steps.evidence import finding_key
+from rics_plugin.library.xmp.packet import Packet
+from rics_plugin.models.model import Model
+from rics_plugin.signals import quality
+from rics_plugin.signals.evidence import finding_key
+from rics_plugin.signals.findings import Examination, Look
+from rics_plugin.signals.sketches import COLOUR_SIDE, SIDE
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import FileRecord, Seed
 from rics_plugin.store.state import writing

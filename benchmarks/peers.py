@@ -15,13 +15,13 @@ from sklearn.neighbors import kneighbors_graph
 from benchmarks.harness import DATA, workspace
 from benchmarks.made_up import events, real_vectors
 from benchmarks.meter import Row, seconds_of
-from rics_plugin import pipeline
-from rics_plugin.budget import Budget
+from rics_plugin.app.passes import pipeline
+from rics_plugin.app.passes.options import Options
 from rics_plugin.config import ConfigSource
-from rics_plugin.sampling.coverage import Coverage, stand_in_graph
-from rics_plugin.sampling.space import NEIGHBOURS, Space
-from rics_plugin.sampling.whitening import Whitening
-from rics_plugin.steps.options import Options
+from rics_plugin.core.budget import Budget
+from rics_plugin.selection.coverage import Coverage, stand_in_graph
+from rics_plugin.signals.similarity.space import NEIGHBOURS, Space
+from rics_plugin.signals.similarity.whitening import Whitening
 
 PHOTOS, KEEP, SIDECARS = 10_000, 3000, 500
 SAME_QUALITY = 0.99

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.coco import CocoLibrary, image
 from benchmarks.harness import DATA, Workspace, print_table, workspace
 from rics_plugin.cli import main as rics
-from rics_plugin.taste.names import CATEGORIES
+from rics_plugin.models.categories import CATEGORIES
 
 LIBRARY_SIZE, DRAWS = 2000, 300
 TRIPLES = (("animal", "food", "vehicle"), ("animal", "sports", "outdoor"), ("kitchen", "electronic", "indoor"))

@@ -11,9 +11,9 @@ from benchmarks import daemon, review
 from benchmarks.harness import DATA, Workspace, workspace
 from benchmarks.made_up import make_library
 from benchmarks.meter import Row, Usage, gigabytes, metered, seconds_of
+from rics_plugin.app.review.outcome import Outcome
+from rics_plugin.app.review.ranking import Ranking
 from rics_plugin.config import ConfigSource
-from rics_plugin.review.outcome import Outcome
-from rics_plugin.review.ranking import Ranking
 from rics_plugin.store.state import writing
 
 IDLE_PHOTOS, BASE_PHOTOS = 50_000, 100_000

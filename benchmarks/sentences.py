@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.harness import print_table
-from rics_plugin.taste.about import read_about
+from rics_plugin.signals.taste.about import read_about
 
 SETS = sorted((Path(__file__).parents[1] / "tests/data/about").glob("*.txt"))
 OUTCOMES = ("understood", "left out", "stray", "inverted")

@@ -11,10 +11,10 @@ from PIL import Image
 
 from benchmarks.harness import DATA, workspace
 from benchmarks.meter import Row, gigabytes, metered, seconds_of
-from rics_plugin.features.model import Model
+from rics_plugin.core.workers import core_count
 from rics_plugin.library.decode import Decoder
-from rics_plugin.steps.reader import Reader
-from rics_plugin.workers import core_count
+from rics_plugin.models.model import Model
+from rics_plugin.signals.reader import Reader
 
 BATCH, LIBRARY_SIZE, ROUNDS = 8, 1000, 2
 RAW_BYTES = 25_000_000

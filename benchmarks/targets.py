@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks import limits, peers, scale, speed
 from benchmarks.harness import DATA, print_table
-from rics_plugin.workers import core_count
+from rics_plugin.core.workers import core_count
 
 
 def _machine() -> str:

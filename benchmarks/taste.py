@@ -12,13 +12,13 @@ from sklearn.metrics import average_precision_score
 from benchmarks import coco
 from benchmarks.harness import DATA, Workspace, print_table, vectors_of, workspace
 from rics_plugin.config import Settings
-from rics_plugin.features import text
-from rics_plugin.features.head import Head
-from rics_plugin.features.model import Model
-from rics_plugin.taste.examples import example_probabilities
-from rics_plugin.taste.interests import read_interests
-from rics_plugin.taste.names import CATEGORIES
-from rics_plugin.taste.taste import Taste
+from rics_plugin.models import text
+from rics_plugin.models.categories import CATEGORIES
+from rics_plugin.models.head import Head
+from rics_plugin.models.model import Model
+from rics_plugin.signals.taste.examples import example_probabilities
+from rics_plugin.signals.taste.interests import read_interests
+from rics_plugin.signals.taste.taste import Taste
 
 MODEL = Model.named("default")
 FOLDS = 3
@@ -80,7 +80,7 @@ def example_precision(vectors: np.ndarray, count: int) -> float:
 
 def held_back_precision() -> Iterator[tuple[float, float]]:
     """For each third of the natural-mix photos, with probes fitted on all the other photos."""
-    from rics_plugin.fitting.training import fit_head
+    from rics_plugin.models.fitting.training import fit_head
 
     labels = coco.labels()
     vectors, natural = vectors_of(MODEL, map(coco.image, labels)), [own["natural_mix"] for own in labels.values()]

@@ -6,7 +6,7 @@ import platformdirs
 import pytest
 from hypothesis import settings
 
-from rics_plugin.features.model import Model
+from rics_plugin.models.model import Model
 from tests.support import Library
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -33,5 +33,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def library(tmp_path, capfdbinary, monkeypatch):
-    monkeypatch.setattr("rics_plugin.steps.index.time", SimpleNamespace(time=time.time, sleep=lambda seconds: None))
+    monkeypatch.setattr(
+        "rics_plugin.app.passes.measure.time", SimpleNamespace(time=time.time, sleep=lambda seconds: None)
+    )
     return Library(tmp_path, capfdbinary)

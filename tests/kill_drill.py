@@ -10,11 +10,11 @@ from pathlib import Path
 
 from lxml import etree
 
-import rics_plugin.steps.decide
-import rics_plugin.steps.embed
+import rics_plugin.app.passes.plan
+import rics_plugin.signals.embed
+from rics_plugin.app.passes.options import Options
+from rics_plugin.app.passes.pipeline import run_pass
 from rics_plugin.config import ConfigSource
-from rics_plugin.pipeline import run_pass
-from rics_plugin.steps.options import Options
 
 PACKAGE = os.path.dirname(rics_plugin.__file__)
 # The lines of these are where something is half done.

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from benchmarks.bursts import blurred, exif_at, lit
 from benchmarks.repeats import look_alikes
-from rics_plugin.steps.evidence import CachedEvidence
+from rics_plugin.signals.evidence import CachedEvidence
 from tests.support import array, exif, picture, xmp
 
 SCENE = picture(1, (1700, 1300))

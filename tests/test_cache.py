@@ -9,9 +9,9 @@ import sys
 import numpy as np
 import pytest
 
-from rics_plugin.features.model import Model
-from rics_plugin.features.network import Network
-from rics_plugin.steps import embed
+from rics_plugin.models.model import Model
+from rics_plugin.models.network import Network
+from rics_plugin.signals import embed
 from tests.support import DATA, needs_data, wait_until
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from rics_plugin.doctor import machine
+from rics_plugin.app import doctor as machine
 from rics_plugin.store.state import daemon_lock
 from tests.support import array, exif, xmp
 

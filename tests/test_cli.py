@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from rics_plugin.fitting.dataset import read_dataset
+from rics_plugin.models.fitting.dataset import read_dataset
 from tests.support import picture
 
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rics_plugin.budget import Budget
 from rics_plugin.cli import main
 from rics_plugin.config import ConfigSource
 from rics_plugin.config.describe import reference_table, sample_config
-from rics_plugin.errors import UsageError
+from rics_plugin.core.budget import Budget
+from rics_plugin.core.errors import UsageError
 from rics_plugin.library.patterns import Patterns
 
 PROJECT = Path(__file__).parents[1]

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from benchmarks.harness import DATA
 from benchmarks.messy import video, with_date
 from benchmarks.repeats import text_page
-from rics_plugin.steps import history
-from rics_plugin.steps.evidence import CachedEvidence
+from rics_plugin.signals.evidence import CachedEvidence
+from rics_plugin.store import lineage as history
 from tests.support import array, exif, needs_data, picture, xmp
 
 FORMATS = DATA / "formats"

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.messy import lost, messy_library
-from rics_plugin.closeup.alignment import Placement, size_of
-from rics_plugin.closeup.plate import TURNS
+from rics_plugin.signals.closeup.alignment import Placement, size_of
+from rics_plugin.signals.closeup.plate import TURNS
 from tests.support import needs_data, picture
 
 turns = st.sampled_from(TURNS)

@@ -8,11 +8,11 @@ import psutil
 import pytest
 from PIL import Image, ImageCms
 
-from rics_plugin.errors import BadFileError
+from rics_plugin.core.errors import BadFileError
 from rics_plugin.library import jpeg, jpeg_xl
 from rics_plugin.library.decode import Decoder, GiantError
 from rics_plugin.library.photo_file import PhotoFile
-from rics_plugin.steps.reader import Reader
+from rics_plugin.signals.reader import Reader
 from tests.support import DATA, exif, needs_data, picture, xmp
 
 STORED_FOR_ORIENTATION = {

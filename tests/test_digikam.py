@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
-from rics_plugin import pipeline
-from rics_plugin.steps import write_xmp
+from rics_plugin.app.passes import pipeline
+from rics_plugin.sidecars.xmp import writer as write_xmp
 from tests.support import DATA, array, exif, needs_data, needs_digikam, wait_until, watching, xmp
 
 pytestmark = [needs_data, needs_digikam]

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import pytest
 
-from rics_plugin import workers
-from rics_plugin.review.outcome import describe
+from rics_plugin.app.review.outcome import describe
+from rics_plugin.core import workers
 from rics_plugin.sidecars import files
-from rics_plugin.steps import embed
-from rics_plugin.steps.reader import Reader
+from rics_plugin.signals import embed
+from rics_plugin.signals.reader import Reader
 from rics_plugin.store.ledger import load_ledger
 from rics_plugin.store.state import reading
 from tests.support import array, picture, xmp

@@ -59,7 +59,7 @@ def test_a_bad_file_is_named_once_and_retried_when_it_changes(library, monkeypat
     assert "truncated" in causes["half.jpg"] and "embedded XMP" in causes["bad xmp.jpg"]
     assert library.tagged("keep") == {"jpeg inside.HEIC"}
     with monkeypatch.context() as patch:
-        patch.setattr("rics_plugin.steps.embed.embed_files", None)
+        patch.setattr("rics_plugin.signals.embed.embed_files", None)
         assert library.run()["unreadable"] == 3
     (library / "half.jpg").write_bytes(whole)
     assert library.run()["unreadable"] == 2
@@ -70,8 +70,8 @@ def test_a_file_that_is_still_growing_waits(library, monkeypatch):
     library.add("done.jpg", 0)
     growing = library.add("growing.jpg", 1)
     with growing.open("ab", buffering=0) as stream, monkeypatch.context() as patch:
-        patch.setattr("rics_plugin.steps.index.time.sleep", lambda seconds: stream.write(b"more"))
-        patch.setattr("rics_plugin.steps.index.time.time", lambda: 0)
+        patch.setattr("rics_plugin.app.passes.measure.time.sleep", lambda seconds: stream.write(b"more"))
+        patch.setattr("rics_plugin.app.passes.measure.time.time", lambda: 0)
         summary = library.run()
     assert (summary["photos"], summary["still_copying"], summary["unreadable"]) == (1, 1, 0)
     assert library.run()["photos"] == 2

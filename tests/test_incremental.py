@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.bursts import blurred
+from rics_plugin.app.passes.options import Options
+from rics_plugin.app.passes.pipeline import run_pass
+from rics_plugin.app.passes.survey import Surveyor
 from rics_plugin.config import ConfigSource
-from rics_plugin.errors import RicsError
+from rics_plugin.core.errors import RicsError
 from rics_plugin.library.families import family_of
 from rics_plugin.library.scan import split_suffix
-from rics_plugin.pipeline import run_pass
 from rics_plugin.sidecars.files import SidecarNames
-from rics_plugin.steps.options import Options
-from rics_plugin.steps.survey import Surveyor
-from rics_plugin.store import spaces
+from rics_plugin.signals.similarity import stored as spaces
 from tests.support import array, xmp
 from tests.test_bursts import shoot, view
 
@@ -36,7 +36,7 @@ def test_a_photo_its_partners_and_its_sidecars_are_one_family(parts):
 
 def test_hints_and_config_edits_leave_nothing_for_a_full_pass_to_do(library, monkeypatch):
     monkeypatch.setattr(spaces, "ALWAYS_FRESH_BELOW", 0)
-    monkeypatch.setattr("rics_plugin.steps.index.FAMILIES_AT_ONCE", 3)
+    monkeypatch.setattr("rics_plugin.app.passes.measure.FAMILIES_AT_ONCE", 3)
     library.fill(30, folder="a")
     shoot(library, [blurred(view(0), 2)])
     dice, settings = random.Random(0), {"keep": "40%"}

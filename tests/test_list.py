@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rics_plugin import pipeline
-from rics_plugin.steps import write_xmp
+from rics_plugin.app.passes import pipeline
+from rics_plugin.sidecars.xmp import writer as write_xmp
 from rics_plugin.store.ledger import load_ledger, save_ledger
 from rics_plugin.store.state import pass_lock, writing
 from tests.support import array, xmp
@@ -141,7 +141,7 @@ def test_keepers_that_have_gone_are_not_listed(twins):
 
 
 def test_it_refuses_after_a_refused_pass_until_a_real_one_goes_through(twins, monkeypatch):
-    monkeypatch.setattr("rics_plugin.steps.history.MISSING_COUNT", 0)
+    monkeypatch.setattr("rics_plugin.store.lineage.MISSING_COUNT", 0)
     twins.run()
     (twins / KEEPER).unlink()
     assert twins.rics("run").status == 1

@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags
 
-from rics_plugin.holdings import Kind, kind_of, unpack_holdings
+from rics_plugin.core.holdings import Kind, kind_of, unpack_holdings
+from rics_plugin.core.marks import Marks, marks_from_json
+from rics_plugin.core.worth import holdings_of
 from rics_plugin.hosts.digikam.opinion import record_marks
 from rics_plugin.hosts.digikam.records import Record
-from rics_plugin.marks import Marks, marks_from_json
+from rics_plugin.library.xmp.keywords import set_decision
+from rics_plugin.library.xmp.opinion import read_edits, read_marks
+from rics_plugin.library.xmp.packet import NAMESPACES, Packet
 from rics_plugin.sidecars.foreign import read_side_file
-from rics_plugin.sidecars.keywords import set_decision
-from rics_plugin.sidecars.opinion import read_edits, read_marks
-from rics_plugin.sidecars.worth import holdings_of
-from rics_plugin.sidecars.xmp import NAMESPACES, Packet
 from rics_plugin.sidecars.yml import YamlSidecar
 from rics_plugin.store.ledger import load_ledger
 from rics_plugin.store.records import Seed

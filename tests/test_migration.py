@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 import xxhash
 
-from rics_plugin.holdings import Kind, kind_of, unpack_holdings
-from rics_plugin.review.outcome import describe
+from rics_plugin.app.review.outcome import describe
+from rics_plugin.core.holdings import Kind, kind_of, unpack_holdings
 from rics_plugin.store.ledger import load_ledger
 from rics_plugin.store.state import reading
 from tests.support import DATA, needs_data

@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 
-from rics_plugin.steps import own
+from rics_plugin.app import ownership as own
 from rics_plugin.store.claims import known_states
 from tests.support import wait_until, watching
 

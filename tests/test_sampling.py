@@ -7,15 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rics_plugin.core.arrays import widen
+from rics_plugin.grouping.events import find_events
 from rics_plugin.grouping.relations import Relations
-from rics_plugin.sampling import neighbours, paper
-from rics_plugin.sampling.arrays import widen
-from rics_plugin.sampling.coverage import Coverage
-from rics_plugin.sampling.events import find_events
-from rics_plugin.sampling.paper import Lottery
-from rics_plugin.sampling.popularity import popularity
-from rics_plugin.sampling.selection import Collection, Memory, choose, stand_ins, with_company
-from rics_plugin.sampling.space import Space
+from rics_plugin.selection import paper
+from rics_plugin.selection.choice import Collection, Memory, choose, stand_ins, with_company
+from rics_plugin.selection.coverage import Coverage
+from rics_plugin.selection.paper import Lottery
+from rics_plugin.signals.similarity import neighbours
+from rics_plugin.signals.similarity.space import Space
+from rics_plugin.signals.taste.popularity import popularity
 
 seeds = st.integers(0, 2**32)
 samplers = st.sampled_from(["default", "default", "paper", "random"])

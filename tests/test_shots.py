@@ -12,13 +12,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rics_plugin.app.daemon.watcher import Watcher
 from rics_plugin.library.families import digest_scan, family_of, scan_families
 from rics_plugin.library.names import exposure_named
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import Scan, Stamp, scan_library
 from rics_plugin.library.shots import CAMERA, EXPORT, Facts, group_shots
 from rics_plugin.library.side_files import SideFiles, leaving_with
-from rics_plugin.watcher import Watcher
 from tests.support import array, exif, picture, xmp
 from tests.test_finding import NOON, raw, video
 from tests.test_incremental import hinted
@@ -213,7 +213,7 @@ def test_the_sidecar_of_an_excluded_raw_is_not_its_neighbours(library, was_inclu
 
 
 def test_hard_links_are_one_photo(library, tmp_path, monkeypatch):
-    monkeypatch.setattr("rics_plugin.steps.index.FAMILIES_AT_ONCE", 1)
+    monkeypatch.setattr("rics_plugin.app.passes.measure.FAMILIES_AT_ONCE", 1)
     library.fill(3)
     os.link(library / "001.jpg", tmp_path / "outside.jpg")
     library.run()

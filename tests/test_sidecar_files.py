@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
+from rics_plugin.library.xmp.keywords import set_decision
+from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.sidecars import files
-from rics_plugin.sidecars.keywords import set_decision
-from rics_plugin.sidecars.xmp import Packet
 from tests.support import DATA, array, exiftool, needs_data, needs_exiftool, xmp
 
 

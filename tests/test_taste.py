@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from rics_plugin.features import text
-from rics_plugin.fitting.papers import document, receipt
-from rics_plugin.fitting.screens import screenshot
+from rics_plugin.models import text
+from rics_plugin.models.fitting.papers import document, receipt
+from rics_plugin.models.fitting.screens import screenshot
 from tests.support import picture
 
 

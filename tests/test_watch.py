@@ -7,11 +7,11 @@ import threading
 import pytest
 from watchdog import events
 
-from rics_plugin import daemon
+from rics_plugin.app.daemon import loop as daemon
+from rics_plugin.app.daemon.watcher import Watcher
 from rics_plugin.config import ConfigSource
-from rics_plugin.errors import RicsError
+from rics_plugin.core.errors import RicsError
 from rics_plugin.library.patterns import Patterns
-from rics_plugin.watcher import Watcher
 from tests.servers import TOKEN, PhotoPrism
 from tests.support import picture, wait_until, watching, xmp
 
@@ -90,8 +90,8 @@ def test_timed_scans_alone_are_enough_when_the_watch_limit_is_reached(library, m
     def refuse(observer):
         raise OSError(errno.ENOSPC, "inotify watch limit reached")
 
-    monkeypatch.setattr("rics_plugin.watcher.Observer.start", refuse)
-    monkeypatch.setattr("rics_plugin.watcher.log.handlers", [caplog.handler])
+    monkeypatch.setattr("rics_plugin.app.daemon.watcher.Observer.start", refuse)
+    monkeypatch.setattr("rics_plugin.app.daemon.watcher.log.handlers", [caplog.handler])
     monkeypatch.setattr(daemon, "SHORTEST_PAUSE_SECONDS", 0.1)
     monkeypatch.setattr(daemon, "PAUSE_PER_SECOND_OF_WORK", 0)
     passes = []

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from rics_plugin.errors import RicsError
-from rics_plugin.workers import Lost, in_workers
+from rics_plugin.core.errors import RicsError
+from rics_plugin.core.workers import Lost, in_workers
 
 
 def moody(task):

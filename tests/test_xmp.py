@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL.ExifTags import Base
 
-from rics_plugin.errors import BadFileError
+from rics_plugin.core.errors import BadFileError
 from rics_plugin.library.metadata import Metadata
-from rics_plugin.sidecars import keywords
-from rics_plugin.sidecars.keywords import read_decision, set_decision
-from rics_plugin.sidecars.opinion import read_marks
-from rics_plugin.sidecars.seed import carry_photo_edit, make_seed, parse_embedded
-from rics_plugin.sidecars.xmp import NOT_XML_TEXT, Packet
+from rics_plugin.library.xmp import keywords
+from rics_plugin.library.xmp.keywords import read_decision, set_decision
+from rics_plugin.library.xmp.opinion import read_marks
+from rics_plugin.library.xmp.packet import NOT_XML_TEXT, Packet
+from rics_plugin.library.xmp.seed import carry_photo_edit, make_seed, parse_embedded
 from tests.support import array, xmp
 
 

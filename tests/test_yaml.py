@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rics_plugin.errors import BadFileError
+from rics_plugin.core.errors import BadFileError
 from rics_plugin.sidecars.yml import YamlSidecar
 
 BACKUP = """TakenAt: 2020-11-11T09:07:18Z

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from rics_plugin import DAEMON_LOG_FORMAT
 from rics_plugin.cli.parser import build_parser
-from rics_plugin.errors import RicsError, cause
+from rics_plugin.core.errors import RicsError, cause
 
 log = logging.getLogger("rics_plugin")
 

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from rics_plugin.cleaning import clean
+from rics_plugin.app.clean import clean
 from rics_plugin.cli import output
 from rics_plugin.config import ConfigSource
 

@@ -4,10 +4,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from rics_plugin.app import doctor as machine
 from rics_plugin.cli import output
 from rics_plugin.config import ConfigSource, Settings
-from rics_plugin.doctor import Finding, hosts, machine
-from rics_plugin.errors import DamagedStateError
+from rics_plugin.core.errors import DamagedStateError
+from rics_plugin.hosts.base import Finding
+from rics_plugin.hosts.digikam import checks as hosts
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import scan_library
 from rics_plugin.store.owners import places_to_read

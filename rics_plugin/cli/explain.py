@@ -4,13 +4,13 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from rics_plugin.app.review.decided import decided
+from rics_plugin.app.review.explanation import explain, in_words
+from rics_plugin.app.review.outcome import Outcome
 from rics_plugin.cli import output
-from rics_plugin.cli.decided import decided
-from rics_plugin.errors import RicsError, UsageError
+from rics_plugin.core.errors import RicsError, UsageError
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import PHOTO_SUFFIXES, is_clutter, split_suffix
-from rics_plugin.review.explanation import explain, in_words
-from rics_plugin.review.outcome import Outcome
 from rics_plugin.store.register import load_links
 
 

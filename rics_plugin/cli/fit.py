@@ -11,15 +11,15 @@ from sklearn.metrics import average_precision_score
 
 from rics_plugin.cli import output
 from rics_plugin.config import ConfigSource
-from rics_plugin.errors import UsageError
-from rics_plugin.features.head import fitted_head_file
-from rics_plugin.features.model import Model
-from rics_plugin.fitting.clutter import draw_clutter
-from rics_plugin.fitting.dataset import read_dataset
-from rics_plugin.fitting.training import Captions, fit_head
-from rics_plugin.sampling.arrays import Floats, Mask
-from rics_plugin.steps.embed import embed_files
-from rics_plugin.taste.names import CATEGORIES, CLUTTER
+from rics_plugin.core.arrays import Floats, Mask
+from rics_plugin.core.errors import UsageError
+from rics_plugin.models.categories import CATEGORIES, CLUTTER
+from rics_plugin.models.fitting.clutter import draw_clutter
+from rics_plugin.models.fitting.dataset import read_dataset
+from rics_plugin.models.fitting.training import Captions, fit_head
+from rics_plugin.models.head import fitted_head_file
+from rics_plugin.models.model import Model
+from rics_plugin.signals.embed import embed_files
 
 log = logging.getLogger(__name__)
 MIN_EXAMPLES = 5

@@ -6,7 +6,7 @@ from argparse import Namespace
 from rics_plugin.cli import output
 from rics_plugin.config import ConfigSource
 from rics_plugin.config.describe import sample_config
-from rics_plugin.errors import UsageError
+from rics_plugin.core.errors import UsageError
 
 DIGIKAM_STEPS = """
 Set up digiKam in this order (Settings > Configure digiKam):

@@ -6,12 +6,12 @@ from argparse import Namespace
 
 import numpy as np
 
+from rics_plugin.app.news import GONE
+from rics_plugin.app.review.decided import decided
+from rics_plugin.app.review.outcome import Outcome, describe
 from rics_plugin.cli import output
-from rics_plugin.cli.decided import decided
-from rics_plugin.errors import RicsError
+from rics_plugin.core.errors import RicsError
 from rics_plugin.library.side_files import leaving_with
-from rics_plugin.review.outcome import Outcome, describe
-from rics_plugin.steps.news import GONE
 from rics_plugin.store.ledger import Ledger, all_paths
 from rics_plugin.store.passes import load_settings, why_stopped
 
@@ -44,7 +44,7 @@ def _holding(outcome: Outcome, kept: bool) -> Ledger:
         rows = np.flatnonzero(wanted).tolist()
         causes = {row: GONE for row in rows if not any(map(os.path.exists, all_paths(shots.files[row])))}
     else:
-        from rics_plugin.review.recheck import lapsed  # the steps of a pass take a while to import
+        from rics_plugin.app.review.recheck import lapsed  # the steps of a pass take a while to import
 
         causes = {row: cause for row, cause in lapsed(outcome).items() if wanted[row]}
         if not load_settings(outcome.catalogue, outcome.draft):

@@ -7,7 +7,7 @@ import re
 import sys
 from typing import Any
 
-from rics_plugin.budget import format_size
+from rics_plugin.core.budget import format_size
 
 log = logging.getLogger(__name__)
 _HEADINGS = {

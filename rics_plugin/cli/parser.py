@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from rics_plugin import __version__
-from rics_plugin.budget import FORMS, Budget
-from rics_plugin.usable_text import usable_text
+from rics_plugin.core.budget import FORMS, Budget
+from rics_plugin.core.text import usable_text
 
 
 def _budget(text: str) -> Budget:

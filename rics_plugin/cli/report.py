@@ -3,11 +3,11 @@
 import logging
 from argparse import Namespace
 
+from rics_plugin.app.report.contents import gather
+from rics_plugin.app.report.folder import check_folder, write_page
+from rics_plugin.app.report.thumbnails import provide_thumbnails
+from rics_plugin.app.review.decided import decided
 from rics_plugin.cli import output
-from rics_plugin.cli.decided import decided
-from rics_plugin.report.contents import gather
-from rics_plugin.report.folder import check_folder, write_page
-from rics_plugin.report.thumbnails import provide_thumbnails
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 import logging
 from argparse import Namespace
 
+from rics_plugin.app.passes.options import Options
+from rics_plugin.app.passes.pipeline import run_pass
 from rics_plugin.cli import output
 from rics_plugin.config import ConfigSource
-from rics_plugin.pipeline import run_pass
-from rics_plugin.steps.options import Options
 
 log = logging.getLogger(__name__)
 PROBLEMS_SHOWN = 20

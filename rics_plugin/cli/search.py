@@ -6,13 +6,13 @@ from itertools import islice
 
 import numpy as np
 
+from rics_plugin.app.review.decided import decided
+from rics_plugin.app.review.outcome import describe
+from rics_plugin.app.review.search import by_photo, by_text
 from rics_plugin.cli import output
-from rics_plugin.cli.decided import decided
 from rics_plugin.config.schema import MAX_PHRASE
-from rics_plugin.errors import UsageError
-from rics_plugin.review.outcome import describe
-from rics_plugin.review.search import by_photo, by_text
-from rics_plugin.sampling.arrays import Floats
+from rics_plugin.core.arrays import Floats
+from rics_plugin.core.errors import UsageError
 from rics_plugin.store.ledger import lead_path
 
 

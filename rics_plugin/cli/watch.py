@@ -6,9 +6,9 @@ import os
 from argparse import Namespace
 from typing import Any
 
+from rics_plugin.app.daemon.loop import Daemon
 from rics_plugin.cli import output
 from rics_plugin.config import ConfigSource
-from rics_plugin.daemon import Daemon
 
 log = logging.getLogger(__name__)
 NICENESS = 10

@@ -13,9 +13,9 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from rics_plugin.budget import Budget
 from rics_plugin.config.schema import Section, Settings, suggestion
-from rics_plugin.errors import UsageError, cause
+from rics_plugin.core.budget import Budget
+from rics_plugin.core.errors import UsageError, cause
 
 MAX_CONFIG_BYTES = 1_000_000
 _short = reprlib.Repr()

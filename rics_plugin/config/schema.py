@@ -19,8 +19,8 @@ from pydantic import (
     model_validator,
 )
 
-from rics_plugin.budget import FORMS, Budget
-from rics_plugin.usable_text import usable_text
+from rics_plugin.core.budget import FORMS, Budget
+from rics_plugin.core.text import usable_text
 
 MAX_INTERESTS, MAX_PHRASE, MAX_ABOUT, MAX_PATH = 200, 200, 5000, 4096
 

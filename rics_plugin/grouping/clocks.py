@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from rics_plugin.sampling.arrays import Floats, Ints, Mask, Vectors
-from rics_plugin.sampling.neighbours import cosines
+from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors
+from rics_plugin.signals.similarity.neighbours import cosines
 
 _FIRST_DIGITAL_CAMERAS = datetime(1995, 1, 1, tzinfo=UTC).timestamp()
 _MOST_IN_A_SECOND, _UNLIKE_COSINES = 40, (0.45, 0.75)

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rics_plugin.grouping.findings import Examination
+from rics_plugin.core.arrays import Ints, Mask
+from rics_plugin.core.holdings import Holdings, Kind, holding, name_kinds, unpack_holdings
 from rics_plugin.grouping.frames import Frames, PendingError
 from rics_plugin.grouping.pictures import Picture
 from rics_plugin.grouping.relations import Edge, Relation, Relations
 from rics_plugin.grouping.rounds import Round, in_rounds
 from rics_plugin.grouping.suspects import same_raws
-from rics_plugin.holdings import Holdings, Kind, holding, name_kinds, unpack_holdings
 from rics_plugin.library.scan import RAW_SUFFIXES, VIDEO_SUFFIXES, split_suffix
-from rics_plugin.sampling.arrays import Ints, Mask
+from rics_plugin.signals.findings import Examination
 from rics_plugin.store.ledger import lead_path, unpack
 
 _KEEPERS_TRIED = 16

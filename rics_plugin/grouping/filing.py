@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rics_plugin.sampling.arrays import Ints
+from rics_plugin.core.arrays import Ints
 
 _STRAY = re.compile(
     r"back.?up|sicherung|sauvegarde|respaldo|download|t[ée]l[ée]chargement|descarga|inbox|unsort|to.?sort|uploads|"

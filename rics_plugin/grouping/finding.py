@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rics_plugin.core.arrays import Ints, Mask
 from rics_plugin.grouping import sets
 from rics_plugin.grouping.copies import Precedence, cover_copies
 from rics_plugin.grouping.frames import Frames
@@ -9,7 +10,6 @@ from rics_plugin.grouping.pictures import find_pictures
 from rics_plugin.grouping.relations import Relation, Relations
 from rics_plugin.grouping.suspects import Pairs, components, in_succession
 from rics_plugin.grouping.takes import Takes, cover_takes
-from rics_plugin.sampling.arrays import Ints, Mask
 
 _METADATA_BYTES = 50_000  # a keeper may be this much smaller, so that a metadata edit does not swap two takes
 

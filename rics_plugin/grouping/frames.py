@@ -7,11 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
+from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors
 from rics_plugin.grouping.clocks import trusted_times
-from rics_plugin.grouping.findings import Examination, Overlay
-from rics_plugin.sampling.arrays import Floats, Ints, Mask, Vectors
-from rics_plugin.sampling.quality import Inspection
-from rics_plugin.sampling.sketches import Comparison
+from rics_plugin.signals.findings import Examination, Overlay
+from rics_plugin.signals.quality import Inspection
+from rics_plugin.signals.sketches import Comparison
 from rics_plugin.store.ledger import Ledger
 
 RETAKE_SECONDS = 60

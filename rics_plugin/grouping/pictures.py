@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rics_plugin.grouping.findings import Examination, Likeness, Overlay
+from rics_plugin.core.arrays import Ints, Mask
 from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
 from rics_plugin.grouping.relations import Edge
 from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
 from rics_plugin.grouping.sources import find_source
 from rics_plugin.grouping.suspects import COPY_COSINE, OUTLINE_LEVELS, VIEW_COSINE, Pairs
-from rics_plugin.sampling.arrays import Ints, Mask
+from rics_plugin.signals.findings import Examination, Likeness, Overlay
 
 _EDIT_COSINE = 0.3  # a tight crop shows another subject
 _SAME_SKETCH_LEVELS = 14

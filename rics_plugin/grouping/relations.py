@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rics_plugin.sampling.arrays import Ints
+from rics_plugin.core.arrays import Ints
 
 
 class Relation(IntEnum):

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from rics_plugin.core.arrays import Floats, Ints
 from rics_plugin.grouping.frames import Evidence, PendingError
-from rics_plugin.sampling.arrays import Floats, Ints
 
 G = TypeVar("G")
 R = TypeVar("R")

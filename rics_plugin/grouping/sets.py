@@ -5,14 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from rics_plugin.core.arrays import Ints, Mask
 from rics_plugin.grouping.clocks import FEWEST_LAPSED, steady_runs
 from rics_plugin.grouping.frames import BIAS_STEP, Frames
 from rics_plugin.grouping.suspects import VIEW_COSINE
 from rics_plugin.grouping.takes import FRAME_MISFIT
-from rics_plugin.sampling.arrays import Ints, Mask
-from rics_plugin.sampling.neighbours import cosines
-from rics_plugin.sampling.quality import Inspection, frames_for_all_detail
-from rics_plugin.sampling.sketches import Comparison
+from rics_plugin.signals.quality import Inspection, frames_for_all_detail
+from rics_plugin.signals.similarity.neighbours import cosines
+from rics_plugin.signals.sketches import Comparison
 
 _GAP_SECONDS = 15
 _LONGEST_GAP_SECONDS = 35  # between the long exposures of a bracket

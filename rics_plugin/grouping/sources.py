@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from rics_plugin.grouping.findings import Examination, Likeness, Overlay, Pedigree
 from rics_plugin.grouping.frames import Frames
 from rics_plugin.grouping.relations import Edge
+from rics_plugin.signals.findings import Examination, Likeness, Overlay, Pedigree
 
 
 class _Claim(NamedTuple):

@@ -8,10 +8,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from rics_plugin.core.arrays import Floats, Ints, Mask
 from rics_plugin.grouping.clocks import steady_runs
 from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames
-from rics_plugin.sampling.arrays import Floats, Ints, Mask
-from rics_plugin.sampling.neighbours import Neighbours, cosines
+from rics_plugin.signals.similarity.neighbours import Neighbours, cosines
 
 VIEW_COSINE = 0.7  # real blurred frames lie at 0.76 to 0.91 from their sharp twin
 COPY_COSINE = 0.85

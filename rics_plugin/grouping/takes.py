@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rics_plugin.grouping.findings import Likeness, Overlay
+from rics_plugin.core.arrays import Floats, Ints, Mask
+from rics_plugin.core.holdings import Kind, holding, kind_of, name_kinds, unpack_holdings
 from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
 from rics_plugin.grouping.relations import Edge, Relation, Relations
 from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
 from rics_plugin.grouping.suspects import COPY_COSINE, SOFT_CLARITY, VIEW_COSINE, Pairs
-from rics_plugin.holdings import Kind, holding, kind_of, name_kinds, unpack_holdings
 from rics_plugin.library.scan import VIDEO_SUFFIXES, split_suffix
-from rics_plugin.sampling.arrays import Floats, Ints, Mask
-from rics_plugin.sampling.quality import Inspection, frame_scores
+from rics_plugin.signals.findings import Likeness, Overlay
+from rics_plugin.signals.quality import Inspection, frame_scores
 from rics_plugin.store.ledger import unpack
 
 FRAME_MISFIT = 1.0

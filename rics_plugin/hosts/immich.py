@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from rics_plugin.config import Settings
-from rics_plugin.hosts.paths import PathMap
 from rics_plugin.hosts.rest import Rest, ServerError, read_token
 from rics_plugin.hosts.server import News
+from rics_plugin.library.path_map import PathMap
 
 PAGE = 1000
 

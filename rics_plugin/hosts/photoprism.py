@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import quote
 
 from rics_plugin.config import Settings
-from rics_plugin.hosts.paths import PathMap
+from rics_plugin.core.marks import DECISION_TAGS
 from rics_plugin.hosts.rest import Rest, ServerError, read_token
 from rics_plugin.hosts.server import News
-from rics_plugin.marks import DECISION_TAGS
+from rics_plugin.library.path_map import PathMap
 
 PAGE = 1000
 _PRIORITY = -2  # from -1 up, a label can become a photo's automatic title

@@ -9,7 +9,7 @@ import urllib3
 
 from rics_plugin import __version__
 from rics_plugin.config import Host
-from rics_plugin.errors import RicsError, cause
+from rics_plugin.core.errors import RicsError, cause
 
 CONNECT_SECONDS, READ_SECONDS = 5.0, 60.0
 BACKOFF_SECONDS = 0.5

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from rics_plugin.config import Settings
+from rics_plugin.core.marks import Decision
 from rics_plugin.hosts.rest import ServerError
-from rics_plugin.marks import Decision
 
 
 class News(NamedTuple):

@@ -9,7 +9,7 @@ import pillow_heif
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
-from rics_plugin.errors import BadFileError
+from rics_plugin.core.errors import BadFileError
 from rics_plugin.library import jpeg, jpeg_xl, metadata
 from rics_plugin.library.colour import reduce_to_srgb
 from rics_plugin.library.photo_file import PhotoFile

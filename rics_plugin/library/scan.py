@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rics_plugin.errors import cause
+from rics_plugin.core.errors import cause
 from rics_plugin.library.links import LinkFinder, Links
 from rics_plugin.library.patterns import Patterns
 

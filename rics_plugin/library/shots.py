@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from rics_plugin.core.marks import Marks
 from rics_plugin.library.links import Links, connected
 from rics_plugin.library.names import home_folder, shot_stem
 from rics_plugin.library.scan import RAW_SUFFIXES, Scan, split_suffix
-from rics_plugin.marks import Marks
 
 SAME_MOMENT_SECONDS = 2
 LIVE_VIDEO_SECONDS = 8

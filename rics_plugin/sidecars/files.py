@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from rics_plugin.errors import BadFileError
+from rics_plugin.core.errors import BadFileError
 from rics_plugin.library.scan import (
     SIDECAR_SUFFIX,
     TEMPORARY_PREFIX,
@@ -20,9 +20,9 @@ from rics_plugin.library.scan import (
     stamp_of,
 )
 from rics_plugin.library.side_files import darktable_versions
-from rics_plugin.sidecars.keywords import read_decision, set_decision
-from rics_plugin.sidecars.opinion import read_marks
-from rics_plugin.sidecars.xmp import Packet
+from rics_plugin.library.xmp.keywords import read_decision, set_decision
+from rics_plugin.library.xmp.opinion import read_marks
+from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.store.records import SidecarSummary
 
 MAX_SIDECAR_BYTES = 32_000_000

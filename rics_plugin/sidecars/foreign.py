@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from rics_plugin.errors import BadFileError
-from rics_plugin.holdings import Kind, holding
+from rics_plugin.core.errors import BadFileError
+from rics_plugin.core.holdings import Kind, holding
+from rics_plugin.core.marks import Marks
+from rics_plugin.core.worth import label_holdings, real_places, text_holdings
 from rics_plugin.library.scan import MEMO_SUFFIXES, PROJECT_SUFFIXES, Stamp, split_suffix
-from rics_plugin.marks import Marks
 from rics_plugin.sidecars.files import MAX_SIDECAR_BYTES, read_bytes
-from rics_plugin.sidecars.worth import label_holdings, real_places, text_holdings
 from rics_plugin.store.records import SidecarSummary
 
 _START_BYTES = 256_000  # with its size, these tell one large file from another

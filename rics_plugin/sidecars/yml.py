@@ -6,12 +6,12 @@ from typing import Any
 
 import yaml
 
-from rics_plugin.errors import BadFileError
-from rics_plugin.holdings import Kind
+from rics_plugin.core.errors import BadFileError
+from rics_plugin.core.holdings import Kind
+from rics_plugin.core.marks import DECISION_TAGS, Decision, Marks
+from rics_plugin.core.worth import keyword_holdings, real_places, text_holdings
 from rics_plugin.library.metadata import parse_date
-from rics_plugin.marks import DECISION_TAGS, Decision, Marks
-from rics_plugin.sidecars.opinion import real_dates
-from rics_plugin.sidecars.worth import keyword_holdings, real_places, text_holdings
+from rics_plugin.library.xmp.opinion import real_dates
 
 MAX_YAML_BYTES = 1_000_000
 _MARK = "  # added by rics"  # on a line that goes again when our keyword does

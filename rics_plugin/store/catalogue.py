@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rics_plugin.errors import RicsError
+from rics_plugin.core.errors import RicsError
+from rics_plugin.core.marks import Decision, marks_from_json
 from rics_plugin.library.families import family_of
 from rics_plugin.library.names import home_folder
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.shots import Facts
-from rics_plugin.marks import Decision, marks_from_json
 from rics_plugin.store.records import FileRecord, Seed, SidecarSummary, Synced
 
 FORMAT_VERSION = 3

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from rics_plugin.errors import RicsError
+from rics_plugin.core.errors import RicsError
 from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import is_clutter
 from rics_plugin.store.catalogue import Catalogue

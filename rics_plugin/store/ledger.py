@@ -14,12 +14,12 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from rics_plugin.core.arrays import Ints, Mask
+from rics_plugin.core.marks import Decision
 from rics_plugin.library.families import family_number, family_of
 from rics_plugin.library.names import exposure_named
 from rics_plugin.library.scan import RAW_SUFFIXES, split_suffix
 from rics_plugin.library.shots import Facts
-from rics_plugin.marks import Decision
-from rics_plugin.sampling.arrays import Ints, Mask
 from rics_plugin.store.arrays import load_arrays, save_arrays
 from rics_plugin.store.catalogue import Catalogue
 

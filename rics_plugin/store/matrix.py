@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rics_plugin.errors import DamagedStateError
-from rics_plugin.sampling.arrays import Floats, Ints, RowFunction, Rows, per_row, widen
+from rics_plugin.core.arrays import Floats, Ints, RowFunction, Rows, per_row, widen
+from rics_plugin.core.errors import DamagedStateError
 from rics_plugin.store.catalogue import Catalogue
 
 _STORED = np.dtype("<f2")

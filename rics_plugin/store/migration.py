@@ -6,12 +6,12 @@ import sqlite3
 from collections import defaultdict
 from itertools import groupby, product
 
-from rics_plugin.holdings import Kind, holding, pack_holdings
+from rics_plugin.core.holdings import Kind, holding, pack_holdings
+from rics_plugin.core.marks import Marks, highest, marks_from_json
+from rics_plugin.core.worth import holdings_of
 from rics_plugin.library.scan import RAW_SUFFIXES, split_suffix
-from rics_plugin.marks import Marks, highest, marks_from_json
-from rics_plugin.sidecars.seed import read_seed
-from rics_plugin.sidecars.worth import holdings_of
-from rics_plugin.sidecars.xmp import Packet
+from rics_plugin.library.xmp.packet import Packet
+from rics_plugin.library.xmp.seed import read_seed
 from rics_plugin.store.catalogue import PATH_TABLES, Catalogue, create_tables, stored_family
 from rics_plugin.store.claims import load_claims, save_claims
 from rics_plugin.store.ledger import Entry, Ledger, Reason, load_part, pack, save_part, shot_id, unpack

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rics_plugin.config import Settings
-from rics_plugin.errors import NotOwnerError
+from rics_plugin.core.errors import NotOwnerError
 from rics_plugin.store.claims import Claim, known_states
 from rics_plugin.store.state import default_states, find_state, glancing, locate_state, state_name
 

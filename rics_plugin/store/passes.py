@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from rics_plugin.config import Settings
-from rics_plugin.errors import NotOwnerError, RicsError
+from rics_plugin.core.errors import NotOwnerError, RicsError
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.state import pass_lock, reading
 

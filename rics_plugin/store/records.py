@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from rics_plugin.core.marks import Decision, Marks
 from rics_plugin.library.scan import Stamp
-from rics_plugin.marks import Decision, Marks
 
 
 class FileRecord(NamedTuple):

@@ -14,7 +14,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from rics_plugin.config import Settings
-from rics_plugin.errors import DamagedStateError, RicsError, UsageError
+from rics_plugin.core.errors import DamagedStateError, RicsError, UsageError
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.store.catalogue import CATALOGUE_NAME, Catalogue
 

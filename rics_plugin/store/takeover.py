@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rics_plugin.sampling.arrays import in_blocks
+from rics_plugin.core.arrays import in_blocks
 from rics_plugin.store.catalogue import PATH_TABLES, Catalogue, stored_family
 from rics_plugin.store.decisions import load_basis, save_basis
 from rics_plugin.store.ledger import Ledger, lead_content, load_part

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from rics_plugin.core.marks import Marks
 from rics_plugin.hosts.digikam import fields
 from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.hosts.digikam.setup import Setup
 from rics_plugin.library.metadata import is_file_time, parse_date
 from rics_plugin.library.scan import Stamp, split_suffix
-from rics_plugin.marks import Marks
-from rics_plugin.sidecars import keywords
-from rics_plugin.sidecars.keywords import Tag, joined
-from rics_plugin.sidecars.opinion import PICKS
-from rics_plugin.sidecars.xmp import NOT_XML_TEXT, Packet
+from rics_plugin.library.xmp import keywords
+from rics_plugin.library.xmp.keywords import Tag, joined
+from rics_plugin.library.xmp.opinion import PICKS
+from rics_plugin.library.xmp.packet import NOT_XML_TEXT, Packet
 
 _NOT_SINGLE_VALUES = {"tags", "faces", "identity"}
 _REMOVABLE = ("xmp:Rating", "dc:title", "dc:description", "digiKam:PickLabel", "digiKam:ColorLabel")

@@ -13,10 +13,10 @@ from functools import cache
 import xxhash
 
 from rics_plugin.config import Settings
+from rics_plugin.core.marks import DECISION_TAGS
 from rics_plugin.hosts.digikam.collections import Locator
 from rics_plugin.hosts.digikam.records import COLUMNS, Record, make_records, tag_paths
 from rics_plugin.hosts.digikam.setup import Setup, UnreadableDatabaseError, find_setup
-from rics_plugin.marks import DECISION_TAGS
 
 log = logging.getLogger(__name__)
 _LATER_TWINS = """SELECT id FROM Images AS own WHERE id IN (SELECT value FROM json_each(?)) AND EXISTS (

@@ -6,8 +6,14 @@ from typing import Any
 
 from rics_plugin.hosts.digikam.records import CONTACT_FIELDS
 from rics_plugin.library.metadata import parse_date
-from rics_plugin.sidecars.opinion import CAPTION_PROPERTIES, CAPTURE_DATES, TITLE_PROPERTIES, read_position, read_rating
-from rics_plugin.sidecars.xmp import DEFAULT_LANGUAGE, Packet, add_child, add_structure, array_of, field_of
+from rics_plugin.library.xmp.opinion import (
+    CAPTION_PROPERTIES,
+    CAPTURE_DATES,
+    TITLE_PROPERTIES,
+    read_position,
+    read_rating,
+)
+from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE, Packet, add_child, add_structure, array_of, field_of
 
 _OTHER_DATES = ("xmp:CreateDate", "exif:DateTimeDigitized", "xmp:ModifyDate", "tiff:DateTime", "xmp:MetadataDate")
 _FALLBACKS = {"dc:description": CAPTION_PROPERTIES, "dc:title": TITLE_PROPERTIES}

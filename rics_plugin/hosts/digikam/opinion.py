@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from rics_plugin.core.marks import Marks
+from rics_plugin.core.worth import digikam_labels, label_holdings, real_places, text_holdings
 from rics_plugin.hosts.digikam.fields import dates_from_files
 from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.library.metadata import parse_date
-from rics_plugin.marks import Marks
-from rics_plugin.sidecars.opinion import TEXTS, real_dates
-from rics_plugin.sidecars.worth import digikam_labels, label_holdings, real_places, text_holdings
-from rics_plugin.sidecars.xmp import Packet
+from rics_plugin.library.xmp.opinion import TEXTS, real_dates
+from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.store.records import Seed
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from rics_plugin.sidecars.keywords import Tag, is_users
-from rics_plugin.sidecars.xmp import DEFAULT_LANGUAGE
+from rics_plugin.library.xmp.keywords import Tag, is_users
+from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE
 
 # All that is read of a photo, by table. The first column of each is the photo's number.
 COLUMNS = {

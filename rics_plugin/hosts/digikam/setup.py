@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rics_plugin.config import Host
-from rics_plugin.errors import RicsError
+from rics_plugin.core.errors import RicsError
 from rics_plugin.library.scan import stamp_of
 
 DATABASE_NAME = "digikam4.db"

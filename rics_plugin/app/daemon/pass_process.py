@@ -1,0 +1,82 @@
+"""One of the daemon's passes, in a process of its own, so that all its memory goes when it ends."""
+
+import contextlib
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from typing import Any
+
+from rics_plugin import DAEMON_LOG_FORMAT
+from rics_plugin.app.passes.options import Options
+from rics_plugin.config import Settings
+from rics_plugin.core.errors import NotOwnerError, RicsError, UsageError, cause
+
+_GRACE_SECONDS = 10
+
+
+@dataclass
+class Result:
+    summary: dict[str, Any] | None = None
+    error: str | None = None
+    wrong_config: bool = False
+    not_owner: bool = False
+    seconds: float = 0  # of processor time
+
+
+class PassProcess:
+    def __init__(self, settings: Settings, options: Options) -> None:
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115
+        with tempfile.TemporaryFile() as task:
+            pickle.dump((settings, options), task)
+            task.seek(0)
+            command = [sys.executable, "-P", "-m", __name__]
+            self._process = subprocess.Popen(command, stdin=task, stdout=self._output, start_new_session=True)
+
+    def result(self, timeout: float) -> Result | None:
+        try:
+            status = self._process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return None
+        if status:
+            return Result(error=f"the pass ended with status {status}. It is tried again later.")
+        self._output.seek(0)
+        return Result(**pickle.load(self._output))
+
+    def close(self) -> None:
+        self._process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        self._process.kill()
+        self._process.wait()
+        self._output.close()
+
+
+def _run(settings: Settings, options: Options) -> Result:
+    from rics_plugin.app.passes.pipeline import run_pass
+
+    try:
+        return Result(run_pass(settings, options))
+    except RicsError as error:
+        return Result(None, str(error), isinstance(error, UsageError), isinstance(error, NotOwnerError))
+    except OSError as error:
+        return Result(error=f"{error.filename or 'rics'}: {cause(error)}")
+
+
+def main() -> None:
+    logging.basicConfig(format=DAEMON_LOG_FORMAT[0], datefmt=DAEMON_LOG_FORMAT[1])
+    logging.getLogger("rics_plugin").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    with os.fdopen(os.dup(1), "wb") as output:
+        os.dup2(2, 1)  # no library's chatter may get into the result
+        result = _run(*pickle.load(sys.stdin.buffer))
+        result.seconds = sum(os.times()[:2])
+        pickle.dump(vars(result), output)
+
+
+if __name__ == "__main__":
+    main()

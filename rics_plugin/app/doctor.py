@@ -1,0 +1,106 @@
+"""Checks of the folders, the watch limit, the model and the hooks."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rics_plugin.config import Settings
+from rics_plugin.core.errors import RicsError, cause
+from rics_plugin.hosts.base import Finding
+from rics_plugin.library.scan import TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Scan
+from rics_plugin.models.head import Head
+from rics_plugin.models.model import Model
+from rics_plugin.signals.taste.interests import read_interests
+
+WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+_STATE_BYTES_PER_PHOTO = 8000
+
+
+def check_library(settings: Settings, scan: Scan) -> Iterator[Finding]:
+    for place, why in sorted(scan.unlisted.items()):
+        remedy = "Mount its disk, correct library in the config, or let this user read it."
+        yield Finding("problem", "library", f"{place}: {why}", remedy)
+    if scan.photos:
+        yield Finding("ok", "library", f"{len(scan.photos):,} photo files in {', '.join(settings.roots)}")
+    elif not scan.unlisted:
+        yield Finding(
+            "warning", "library", "It holds no photo.", "Check library and exclude, and that its disk is mounted."
+        )
+
+
+def _cannot_write(folders: Iterable[str]) -> dict[str, str]:
+    """By trying, since permissions say little on a network share."""
+    causes = {}
+    for folder in sorted(folders):
+        try:
+            with tempfile.NamedTemporaryFile(dir=folder, prefix=TEMPORARY_PREFIX, suffix=TEMPORARY_SUFFIX) as file:
+                file.write(b"rics")
+        except OSError as error:
+            causes[folder] = cause(error)
+    return causes
+
+
+def _existing(folder: Path) -> str:
+    return str(next(filter(os.path.isdir, (folder, *folder.parents))))
+
+
+def check_writing(settings: Settings, scan: Scan, state: Path) -> Iterator[Finding]:
+    if yaml := settings.sidecar.yaml_folder:
+        causes = _cannot_write([str(yaml if yaml.is_dir() else yaml.parent)])
+    else:  # a trial file changes a folder's time, which makes hosts scan it, so only the tops get one
+        folders = {os.path.dirname(path) for path in scan.photos}
+        causes = {folder: "no permission" for folder in sorted(folders) if not os.access(folder, os.W_OK)}
+        causes |= _cannot_write(folders.intersection(settings.roots) or sorted(folders)[:1])
+    if causes:
+        folder, why = next(iter(causes.items()))
+        remedy = "Let this user write there. For a read-only library with PhotoPrism, use sidecar.format: yaml."
+        yield Finding(
+            "problem", "sidecars", f"{len(causes):,} folders cannot be written, such as {folder}: {why}", remedy
+        )
+    else:
+        yield Finding("ok", "sidecars", "Their folders can be written.")
+
+    home, remedy = _existing(state), "Set state_dir to a folder with room that this user can write."
+    free = shutil.disk_usage(home).free
+    if why := _cannot_write([home]).get(home, ""):
+        yield Finding("problem", "state", f"{home}: {why}", remedy)
+    elif free < _STATE_BYTES_PER_PHOTO * len(scan.photos):
+        yield Finding("warning", "state", f"{home}: only {free // 10**6:,} MB are free.", remedy)
+    else:
+        yield Finding("ok", "state", str(state))
+
+
+def check_watch_limit(settings: Settings) -> Iterator[Finding]:
+    if WATCH_LIMIT.exists():
+        limit, folders = int(WATCH_LIMIT.read_text()), sum(1 for root in settings.roots for _ in os.walk(root))
+        message = f"{folders:,} folders to watch, of the {limit:,} that all your programs share."
+        if folders > limit / 2:
+            remedy = f"As root: sysctl fs.inotify.max_user_watches={4 * folders}, and put that into /etc/sysctl.d."
+            yield Finding("warning", "watch limit", f"{message} Past it, only timed scans find changes.", remedy)
+        else:
+            yield Finding("ok", "watch limit", message)
+
+
+def check_model(settings: Settings) -> Iterator[Finding]:
+    model = Model.named(settings.model)
+    try:
+        notes = read_interests(settings, Head.load(model))[1]
+    except RicsError as error:
+        yield Finding("problem", "interests", str(error), "Do as it says, or change the config.")
+    else:
+        yield from (Finding("warning", "interests", note, "Reword it in the config.") for note in notes)
+    if model.is_exported():
+        yield Finding("ok", "model", f"{model.name} is ready, and needs no network.")
+    else:
+        yield Finding("warning", "model", f"{model.name} is not set up yet.", "Run `rics run` once with a network.")
+
+
+def check_hooks(settings: Settings) -> Iterator[Finding]:
+    for command in settings.hooks.after_pass:
+        program = command.words[0]
+        if shutil.which(command.folder / program if os.sep in program else program):
+            yield Finding("ok", "hooks", f"{program} can be run.")
+        else:
+            yield Finding("problem", "hooks", f"{program} is not found, or not executable.", "Give its full path.")

@@ -1,0 +1,1 @@
+"""One pass and its steps, which `pipeline` runs in order."""

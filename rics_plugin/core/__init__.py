@@ -1,0 +1,1 @@
+"""The types and helpers that all packages share."""

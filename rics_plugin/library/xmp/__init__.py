@@ -1,0 +1,1 @@
+"""The XMP language, which photos hold inside them and sidecars beside them."""

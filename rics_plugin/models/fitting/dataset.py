@@ -1,0 +1,68 @@
+"""Reads the labels and captions of a COCO-format data set."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rics_plugin.core.errors import UsageError, cause
+from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.scan import scan_library
+from rics_plugin.models.categories import plain
+
+_EXPECTED = "a COCO instances file (images, annotations, categories), or a labels.json of supercategories by image"
+
+
+@dataclass
+class Label:
+    names: set[str] = field(default_factory=set)  # categories and supercategories
+    captions: list[str] = field(default_factory=list)
+
+
+def read_dataset(dataset: Path) -> dict[str, Label]:
+    """Each image's path with its label. `dataset` is the label file or its data set's folder."""
+    dataset = dataset.expanduser().absolute()
+    if dataset.is_dir():
+        folder = dataset
+        patterns = ("labels.json", "annotations/instances*.json", "instances*.json", "*.json", "annotations/*.json")
+        files = next(filter(None, (sorted(folder.glob(pattern)) for pattern in patterns)), [])
+    else:
+        folder = dataset.parent.parent if dataset.parent.name == "annotations" else dataset.parent
+        files = [dataset]
+    if not files:
+        raise UsageError(f"{dataset}: holds no labels; accepted: {_EXPECTED}")
+    labels: dict[str, Label] = defaultdict(Label)
+    captions = (file.with_name(file.name.replace("instances", "captions")) for file in files)
+    for file in dict.fromkeys([*files, *filter(Path.exists, captions)]):
+        try:
+            _add_labels(json.loads(file.read_bytes()), labels)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"{file}: {cause(error)}") from error
+        except (KeyError, TypeError, AttributeError) as error:
+            raise UsageError(f"{file}: not in a known format ({error!r}); accepted: {_EXPECTED}") from error
+    photos = sorted(scan_library([str(folder)], Patterns((), ())).photos)
+    images = {path: labels[Path(path).stem] for path in photos if Path(path).stem in labels}
+    if not images:
+        raise UsageError(f"{folder}: holds none of the {len(labels)} labelled images")
+    return images
+
+
+def _add_labels(document: Any, labels: dict[str, Label]) -> None:
+    if "annotations" not in document:
+        for name, entry in document.items():
+            label = labels[Path(name).stem]
+            label.names.update(map(plain, entry["supercategories"] + entry.get("categories", [])))
+            label.captions += map(str.strip, entry.get("captions") or [])
+        return
+    names = {
+        category["id"]: {plain(category[key]) for key in ("name", "supercategory") if category.get(key)}
+        for category in document.get("categories", [])
+    }
+    by_id = {image["id"]: labels[Path(image["file_name"]).stem] for image in document["images"]}
+    for annotation in document["annotations"]:
+        label = by_id.get(annotation["image_id"], Label())
+        if "caption" in annotation:
+            label.captions.append(annotation["caption"].strip())
+        else:
+            label.names |= names[annotation["category_id"]]

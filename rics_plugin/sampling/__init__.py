@@ -1,1 +1,0 @@
-"""The choice itself, on plain arrays and with no file access."""

@@ -1,0 +1,1 @@
+"""The choice itself, on arrays and with no file access."""

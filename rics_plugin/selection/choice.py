@@ -1,0 +1,224 @@
+"""Spends a budget, and changes as little of the last choice as it can."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from rics_plugin.core.arrays import Floats, Ints, Mask
+from rics_plugin.grouping.relations import Relations
+from rics_plugin.selection.coverage import Coverage, stand_in_graph
+from rics_plugin.selection.paper import Draws, Lottery
+from rics_plugin.signals.quality import ACCIDENT
+from rics_plugin.signals.similarity.neighbours import cosines
+from rics_plugin.signals.similarity.space import Space
+
+# A new photo must be this much better than a keeper to take its place.
+KEEPER_BONUS = 1.2
+REJECTED = 1e-3
+
+
+@dataclass(frozen=True)
+class Collection:
+    """One row per shot, including those that left the library while archived."""
+
+    space: Space
+    popularity: Floats  # how much it matters that this shot has a stand-in
+    subjects: Floats  # the chance that it shows each thing that the head knows; may have no columns
+    favour: Floats  # the user's stars, as a factor; REJECTED for a reject, and little for an accident
+    available: Mask  # may be kept: it is present, and not archived by the user's order
+    pinned: Mask  # with the rest of its set, its source and its versions; see `with_company`
+    event: Ints
+    relations: Relations
+    lottery: Lottery | None = None  # draws at random, in place of the greedy choice
+
+    def chooser(self, kept: Mask) -> Coverage | Draws:
+        return Draws(self.lottery, kept) if self.lottery else Coverage(self.graph, kept)
+
+    @cached_property
+    def distinct(self) -> Mask:
+        return np.asarray(self.relations.leader == np.arange(len(self.space)))
+
+    @cached_property
+    def graph(self) -> csc_array:
+        return stand_in_graph(self.space.among(self.distinct), self.popularity, self.subjects)
+
+    @cached_property
+    def appeal(self) -> Floats:
+        """Of two equally good stand-ins, the user would rather keep the one they like."""
+        return self.favour if self.lottery else np.sqrt(self.popularity) * self.favour
+
+    @cached_property
+    def choosable(self) -> Mask:
+        return self.distinct & self.available & ~self.pinned
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The last choice, in the rows of this collection."""
+
+    kept: Mask
+    new: Mask  # never judged before
+    lost_keeper: Ints  # numbers the keeper that stood in for this shot and is gone; else -1
+    relied_on: Mask  # stands in for a photo that has left
+    old_share: float = 0  # of the library, against the new photos
+    slack: int = 0  # what was left of the budget
+
+    @classmethod
+    def blank(cls, length: int) -> "Memory":
+        return cls(np.zeros(length, bool), np.ones(length, bool), np.full(length, -1), np.zeros(length, bool))
+
+
+def with_company(shots: Mask, whole: Ints, available: Mask) -> Mask:
+    """Adds those that are decided as one with any of them."""
+    return np.asarray(shots | (available & (whole >= 0) & np.isin(whole, whole[shots])))
+
+
+def without_repeats(shots: Collection) -> Mask:
+    return shots.pinned | (shots.available & shots.distinct)
+
+
+def choose(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
+    if cost[shots.pinned | shots.choosable].sum() <= budget:
+        return _add_repeats(shots, cost, budget, memory)
+
+    held = np.zeros_like(memory.kept)
+    held[shots.relations.leader[memory.kept & ~shots.pinned]] = True  # a better frame inherits its group's place
+    # One frame speaks for each set, or original with its versions, and bears the cost of all.
+    speaker, rows = _speakers(shots), np.arange(len(held))
+    held[speaker[held]] = True
+    frames = np.bincount(speaker, minlength=len(rows))
+    folded = replace(
+        shots, available=shots.available & (speaker == rows), favour=shots.favour / np.sqrt(frames.clip(1))
+    )
+    total = np.bincount(speaker, cost, len(rows)).astype(np.int64)
+    relied_on = np.isin(rows, speaker[shots.relations.leader[memory.relied_on]]) & folded.choosable
+    return _revise(folded, total, budget, held & folded.choosable, replace(memory, relied_on=relied_on))[speaker]
+
+
+def _speakers(shots: Collection) -> Ints:
+    speaker = np.arange(len(shots.space))
+    members = np.flatnonzero(shots.choosable & (shots.relations.whole >= 0))
+    members = members[np.argsort(-shots.appeal[members], kind="stable")]
+    _, first, number = np.unique(shots.relations.whole[members], return_index=True, return_inverse=True)
+    speaker[members] = members[first[number]]
+    return speaker
+
+
+def _revise(shots: Collection, cost: Ints, budget: int, held: Mask, memory: Memory) -> Mask:
+    """`held` was kept last time."""
+    new = memory.new & shots.choosable & ~held
+    heirs = _heirs(shots, held, memory)
+    start = _extend(shots, cost, budget, shots.pinned, heirs, shots.appeal)
+    if memory.relied_on.any():
+        share = _room_for_stand_ins(shots, cost, budget, start, memory)
+        start = _extend(shots, cost, share, start, memory.relied_on, shots.appeal)
+    kept = start | held | heirs
+    room = budget - cost[kept].sum()
+    if room >= 0:
+        if room > memory.slack or not held.any():
+            kept = _extend(shots, cost, budget, kept, shots.choosable, shots.appeal)
+        revived = kept & shots.choosable & ~(held | heirs | new)
+        # Either old photos fill spare room, or new ones displace keepers. Never doing both
+        # bounds the flips by the number of new photos.
+        if revived.any() or not (new & ~kept).any() or not held.any():
+            return kept
+    if shots.lottery and held.any():
+        new = (new & kept) if room > 0 else shots.lottery.entrants(new, held.sum() / shots.choosable.sum())
+    kept = _extend(shots, cost, budget, start, held | new, shots.appeal * np.where(held, KEEPER_BONUS, 1))
+    if cost[kept].sum() < budget:  # a set that no longer fits can leave a count short
+        kept = _extend(shots, cost, budget, kept, shots.choosable & (cost == 1), shots.appeal)
+    return kept
+
+
+def _room_for_stand_ins(shots: Collection, cost: Ints, budget: int, kept: Mask, memory: Memory) -> int:
+    """Those of photos that have left come first, but leave new photos their share and each event its photo."""
+    waiting = shots.choosable & ~np.isin(shots.event, [-1, *np.unique(shots.event[kept | memory.relied_on])])
+    events = len(np.unique(shots.event[waiting])) * int(np.median(cost[waiting])) if waiting.any() else 0
+    return min(math.ceil(budget * memory.old_share) + 1, budget - events)
+
+
+def ranking(shots: Collection, kept: Mask, pool: Mask, appeal: Floats, cost: Ints, room: int) -> Iterator[int]:
+    """The shots of `pool` that fit into `room`, in the order they are worth keeping: first one for each event."""
+    chooser = shots.chooser(kept)
+    left = pool & ~kept
+    events, cost_of = [-1, *np.unique(shots.event[kept])], cost.tolist()
+    cheapest = int(cost[left].min(initial=room + 1))
+    for events_only in (True, False):
+        wanted = left & ~np.isin(shots.event, events) & (shots.favour > ACCIDENT) if events_only else left
+        alternatives = shots.event if events_only else np.arange(len(left))
+        for shot in chooser.best_first(np.flatnonzero(wanted), appeal, alternatives):
+            if room < cheapest:
+                return
+            if cost_of[shot] <= room:
+                chooser.keep(shot)
+                left[shot] = False
+                room -= cost_of[shot]
+                yield shot
+
+
+def _extend(shots: Collection, cost: Ints, budget: int, kept: Mask, pool: Mask, appeal: Floats) -> Mask:
+    kept = kept.copy()
+    if (pool & ~kept).any():
+        added = np.array(list(ranking(shots, kept, pool, appeal, cost, budget - int(cost[kept].sum()))), int)
+        kept[added] = True
+        # Where only sets are left and none fits, the last single photos make way, so that a count is met.
+        left, singles, room = np.flatnonzero(pool & ~kept), added[cost[added] == 1], budget - cost[kept].sum()
+        if room > 0 and len(left) and (lacking := cost[left].min() - room) <= len(singles):
+            kept[singles[len(singles) - lacking :]] = False
+            kept[left[cost[left].argmin()]] = True
+    return kept
+
+
+def _heirs(shots: Collection, held: Mask, memory: Memory) -> Mask:
+    """For each keeper that is gone, the best of the shots that it stood in for."""
+    heirs = np.zeros_like(held)
+    succeeded = memory.lost_keeper[held & ~memory.kept]  # by the one that now leads their group
+    orphans = np.flatnonzero(~np.isin(memory.lost_keeper, [-1, *succeeded]) & shots.choosable & ~held)
+    if len(orphans):
+        chooser = shots.chooser(shots.pinned | held)
+        for shot in chooser.best_first(orphans, shots.appeal, memory.lost_keeper):
+            chooser.keep(shot)
+            heirs[shot] = True
+    return heirs
+
+
+def _add_repeats(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
+    """Meets a budget that has room for every distinct shot and more."""
+    kept = shots.pinned | shots.choosable
+    room = budget - cost[kept].sum()
+    repeats = shots.available & ~kept
+    if memory.kept.any() and room - cost[repeats & memory.kept].sum() <= memory.slack:
+        repeats &= memory.kept
+    for shot in np.concatenate([repeats_in_order(shots, repeats & own) for own in (memory.kept, ~memory.kept)]):
+        if cost[shot] <= room:
+            kept[shot] = True
+            room -= cost[shot]
+    return kept
+
+
+def repeats_in_order(shots: Collection, wanted: Mask) -> Ints:
+    """Those that the user prefers come first, and then those least like their leader."""
+    rows = np.flatnonzero(wanted)
+    likeness = cosines(shots.space.points, rows, shots.relations.leader[rows]).round(3)
+    return rows[np.lexsort((likeness, -shots.favour[rows]))]
+
+
+def stand_ins(shots: Collection, kept: Mask) -> Ints:
+    """Each shot's most similar keeper, which for a keeper is itself. A repeat shares its leader's. -1 for none."""
+    result, others = np.arange(len(kept)), np.flatnonzero(shots.distinct & ~kept)
+    result[others] = shots.space.closest(others, kept, shots.distinct)
+    twins = np.flatnonzero(kept & ~kept[shots.relations.leader])  # pinned repeats are in no list of neighbours
+    result[shots.relations.leader[twins]] = twins
+    return np.where(kept, result, result[shots.relations.leader])
+
+
+def information_retained(shots: Collection, stand_in: Ints) -> float:
+    """The popularity-weighted mean similarity of the distinct shots to their stand-ins."""
+    similarity = (stand_in >= 0).astype(float)
+    rows = np.flatnonzero(shots.distinct & (stand_in != np.arange(len(stand_in))))
+    similarity[rows] *= cosines(shots.space.points, rows, stand_in[rows]).clip(0, 1)
+    return float(np.average(similarity[shots.distinct], weights=shots.popularity[shots.distinct]))

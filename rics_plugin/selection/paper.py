@@ -1,0 +1,112 @@
+"""The RICS paper's preference model, sampler and metric, reconstructed from its prose."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors, in_blocks, per_row
+from rics_plugin.signals.quality import ACCIDENT
+
+_ENERGY_FLOOR = 0.05  # of the mean, so that a feature which hardly ever fires gets no huge weight
+_LOWEST_WEIGHT = 0.05
+_POPULARITY_POWER, _DISSIMILARITY_POWER = 3, 20
+_PROPOSALS = 256
+_SEED = 2023
+
+
+def feature_energies(vectors: Vectors, membership: Floats | Mask) -> Floats:
+    """For each column of `membership`, each feature's mean square among its photos over that among all."""
+    weights = np.column_stack([membership, np.ones(len(vectors))]).astype(np.float32)
+    sums = sum(weights[block].T @ np.square(vectors[block], dtype=np.float32) for block in in_blocks(len(vectors)))
+    means = sums / weights.sum(axis=0)[:, None].clip(1e-9)
+    means += _ENERGY_FLOOR * means[-1].mean()
+    return np.where(weights[:, :-1].sum(axis=0)[:, None] > 0, means[:-1] / means[-1], 1)
+
+
+def feature_weights(energies: Floats, scores: Floats) -> Floats:
+    """The diagonal of U (Algorithm 1). With no interests it is all ones."""
+    squares = 1 + scores @ (energies - 1) / max(1, np.abs(scores).sum())
+    return np.asarray(np.sqrt(squares.clip(_LOWEST_WEIGHT)), np.float32)
+
+
+def paper_popularity(vectors: Vectors, weights: Floats) -> Floats:
+    """The squared length of Ub."""
+    return per_row(vectors, lambda block: np.square(block * weights).sum(axis=1))
+
+
+def perceived_information(vectors: Vectors, weights: Floats | None = None, popularity: Floats | None = None) -> float:
+    """Half of log2 det(I + U B B' U), in bits, for a noise variance of 1. `popularity` may stand in for U."""
+    covariance = np.eye(vectors.shape[1])
+    for block in in_blocks(len(vectors), 4096):
+        rows = vectors[block] * np.asarray(1 if weights is None else weights, np.float32)
+        if popularity is not None:
+            rows *= np.sqrt(popularity[block, None])
+        covariance += rows.T @ rows
+    return float(np.linalg.slogdet(covariance)[1] / np.log(4))
+
+
+@dataclass(frozen=True)
+class Lottery:
+    """A photo's chance grows with `lift`, and with its distance from the keepers to the power of `variety`."""
+
+    vectors: Vectors
+    lift: Floats
+    variety: float
+
+    @classmethod
+    def uniform(cls, vectors: Vectors) -> "Lottery":
+        return cls(vectors, np.ones(len(vectors)), 0)
+
+    @classmethod
+    def of_paper(cls, vectors: Vectors, weights: Floats, focus: float) -> "Lottery":
+        """Algorithm 2. Popularity is standardised, because its range differs a hundredfold between models."""
+        logs = np.log(paper_popularity(vectors, weights))
+        standard = (logs - logs.mean()) / logs.std() if np.ptp(weights) and logs.std() else np.zeros_like(logs)
+        return cls(
+            vectors, np.exp(_POPULARITY_POWER * focus * standard.clip(-3, 3)), _DISSIMILARITY_POWER * (1 - focus)
+        )
+
+    def entrants(self, new: Mask, share: float) -> Mask:
+        """The new photos that would have been drawn, had they been there from the start."""
+        tickets = np.random.default_rng([_SEED, len(new)]).random(len(new))
+        return np.asarray(new & (tickets < share * self.lift / self.lift.mean()))
+
+
+class Draws:
+    """Seeded draws without replacement, whose chances follow what has been kept."""
+
+    def __init__(self, lottery: Lottery, kept: Mask) -> None:
+        self._lottery = lottery
+        self._kept: list[int] = np.flatnonzero(kept).tolist()
+        self._dice = np.random.default_rng(_SEED)
+
+    def keep(self, shot: int) -> None:
+        self._kept.append(shot)
+
+    def _log_distance(self, vectors: Floats, keepers: Sequence[int]) -> Floats:
+        closest = np.zeros(len(vectors), np.float32)
+        for block in in_blocks(len(keepers) if self._lottery.variety else 0):
+            closest = np.maximum(closest, (vectors @ self._lottery.vectors[keepers[block]].T).max(axis=1))
+        return np.asarray(self._lottery.variety * np.log((1 - closest).clip(1e-3)))
+
+    def best_first(self, candidates: Ints, appeal: Floats, group: Ints) -> Iterator[int]:
+        """Distances only shrink, so proposals can come from stale chances and be thinned to the true ones."""
+        vectors, served = self._lottery.vectors[candidates], set[int]()
+        # A reject or an accident must not win for being far from everything.
+        power = np.where(appeal[candidates] <= ACCIDENT, 1 + self._lottery.variety, 1)
+        base = np.log(self._lottery.lift[candidates]) + power * np.log(appeal[candidates])
+        distance, seen = np.zeros(len(vectors)), 0
+        while np.isfinite(base).any():
+            distance = np.minimum(distance, self._log_distance(vectors, self._kept[seen:]))
+            seen = len(self._kept)
+            chances = np.exp(base + distance - (base + distance).max())
+            for place in self._dice.choice(len(vectors), _PROPOSALS, p=chances / chances.sum()).tolist():
+                if np.isfinite(base[place]) and group[shot := int(candidates[place])] not in served:
+                    now = self._log_distance(vectors[place : place + 1], self._kept[seen:])[0]
+                    if self._dice.random() < np.exp(now - distance[place]):
+                        base[place] = -np.inf
+                        yield shot
+                        served.update(group[self._kept[-1:]] if self._kept[-1:] == [shot] else ())
+            base[np.isin(group[candidates], list(served))] = -np.inf
+            served.clear()

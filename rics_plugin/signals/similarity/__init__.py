@@ -1,0 +1,1 @@
+"""How alike photos are, by their vectors."""

@@ -1,1 +1,0 @@
-"""The steps of a pass, which `pipeline` runs in order."""
