@@ -1,9 +1,11 @@
 """Made-up photos, and a library on which to call the real command with the real model."""
 
 import contextlib
+import io
 import json
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import time
@@ -21,6 +23,8 @@ from rics_plugin.cli import main
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public test photos are not in ../shared or RICS_SHARED")
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not installed")
 needs_digikam = pytest.mark.skipif(not shutil.which("digikam"), reason="digiKam is not installed")
+
+NOON = "2024:05:01 12:00:00"
 
 
 def picture(seed, size=(320, 240)):
@@ -40,6 +44,18 @@ def exif(taken=None, **tags):
         tag = ExifTags.Base[name]
         (result.get_ifd(ExifTags.IFD.Exif) if 0x9000 <= tag < 0x9C00 else result)[tag] = value
     return result
+
+
+def raw(seed, taken=NOON):
+    """A TIFF header and a JPEG preview, as from a camera that LibRaw does not know."""
+    stream = io.BytesIO()
+    picture(seed).save(stream, "JPEG")
+    return exif(taken).tobytes()[6:] + stream.getvalue()
+
+
+def video(seconds, created=3797409600):
+    header = struct.pack(">I4s4xIIII", 108, b"mvhd", created, 0, 600, 600 * seconds).ljust(108, b"\0")
+    return struct.pack(">I4s", 116, b"moov") + header
 
 
 def xmp(attributes="", body=""):

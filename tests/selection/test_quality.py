@@ -1,0 +1,68 @@
+"""The floors for the quality of the choice, on public photo sets."""
+
+import pytest
+
+from benchmarks import bursts, paper, quality, taste
+from benchmarks.coco import CocoLibrary
+from benchmarks.harness import workspace
+from tests.support import DATA, needs_data
+
+pytestmark = needs_data
+
+
+@pytest.fixture(scope="module")
+def coco():
+    """This guards the samplers. The benchmarks hold the head to photos that it has not seen."""
+    with workspace() as work:
+        yield CocoLibrary(work, quality.LIBRARY_SIZE, seed=2027, fit=False)
+
+
+def test_scenes_are_kept():
+    scenes = quality.measure_scenes()
+    assert scenes.lost <= scenes.lost_by_random / 3
+    assert scenes.lost_by_auto == 0
+    assert scenes.found_first >= 0.9
+
+
+@pytest.mark.parametrize("names", [("animal",), ("food",), quality.TRIPLES[0]], ids="+".join)
+def test_interests_match_the_oracle_and_stay_varied(coco, names):
+    result = quality.measure_interest(coco, names)
+    assert result.share >= result.oracle_share - 0.02
+    assert result.categories >= 0.95 * result.oracle_categories
+
+
+@pytest.mark.parametrize("names", [paper.ONE, paper.THREE], ids="+".join)
+def test_both_samplers_beat_random_choice(coco, names):
+    judge = paper.Judge(coco, coco.vectors(), names, paper.STAND_IN_COSINE["dinov2"])
+    random, _, papers, default, oracle = paper.compare(coco, judge, names, 200).values()
+    assert papers.pi >= 1.03 * random.pi and papers.liked_share > random.liked_share + 0.1
+    assert default.weighted_pi >= 1.3 * random.weighted_pi
+    assert default.without_stand_in < oracle.without_stand_in
+
+
+def test_decisions_are_steady(coco):
+    for change, decisions, flipped in quality.steadiness(coco):
+        assert flipped <= (decisions / 100 if "new photos" in change else 0), change
+
+
+def test_the_shipped_head_makes_a_change_of_taste_act_at_once(library):
+    names = sorted((DATA / "coco/images").iterdir())[:200]
+    library.copy_in(names)
+    kept = []
+    for interests in ({}, {"animal": 1}, {}):
+        library.configure(keep=30, interests=interests)
+        library.run()
+        kept.append(library.tagged("keep"))
+    assert kept[0] == kept[2] and len(kept[1] - kept[0]) > 10
+
+
+def test_a_sentence_steers_the_choice_and_an_absent_interest_does_not():
+    with workspace() as work:
+        library = taste.MixedLibrary(work)
+        forests, buildings = library.effects(["forest", "buildings"], about=taste.SENTENCE)
+        assert forests.after >= 2 * forests.before and buildings.after <= buildings.before / 2
+        assert library.keep(interests={"a rock concert": 1, "dinosaur skeletons": -1}) == library.plain
+
+
+def test_accidents_do_not_win_for_being_unusual():
+    assert bursts.accidents_kept(160) == (16, 0)
