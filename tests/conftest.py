@@ -13,12 +13,32 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    """Whatever needs the model is slow. That includes every test with a host, since a host needs a library."""
+    for item in items:
+        if "model" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def real_caches():
     """Tests get a home of their own, but share the real model with the user."""
     os.environ.setdefault("HF_HOME", os.path.expanduser(os.environ.get("XDG_CACHE_HOME", "~/.cache") + "/huggingface"))
     os.environ.setdefault("XDG_CACHE_HOME", platformdirs.user_cache_dir())
-    Model.named("default").prepare()
+
+
+@pytest.fixture(scope="session")
+def model(real_caches):
+    (model := Model.named("default")).prepare()
+    return model
+
+
+@pytest.fixture(autouse=True)
+def no_model_in_quick_tests(request, monkeypatch):
+    """Otherwise a forgotten fixture would show only on a machine with an empty cache."""
+    if "model" not in request.fixturenames:
+        monkeypatch.setattr(Model, "prepare", lambda self: pytest.fail("this test needs the fixture `model`"))
 
 
 @pytest.fixture(autouse=True)
@@ -32,8 +52,14 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def library(tmp_path, capfdbinary, monkeypatch):
+def unindexed(tmp_path, capfdbinary):
+    """A library for commands that end before they embed a photo."""
+    return Library(tmp_path, capfdbinary)
+
+
+@pytest.fixture
+def library(unindexed, model, monkeypatch):
     monkeypatch.setattr(
         "rics_plugin.app.passes.measure.time", SimpleNamespace(time=time.time, sleep=lambda seconds: None)
     )
-    return Library(tmp_path, capfdbinary)
+    return unindexed

@@ -28,8 +28,8 @@ def test_a_photo_finds_its_like_from_inside_and_outside(library, tmp_path):
 
 
 @pytest.mark.parametrize("arguments", [[], ["a", "--like", "b"], ["a", "--limit", "0"], [" "], ["a" * 201]])
-def test_wrong_searches(library, arguments):
-    assert library.rics("search", *arguments).status == 2
+def test_wrong_searches(unindexed, arguments):
+    assert unindexed.rics("search", *arguments).status == 2
 
 
 @needs_data

@@ -61,9 +61,9 @@ def test_interests_under_auto_are_said_to_be_idle(library):
         (["list"], "--keep --archive"),
     ],
 )
-def test_wrong_calls_exit_with_2(library, monkeypatch, arguments, message):
-    monkeypatch.chdir(library.root)
-    result = library.call(*arguments)
+def test_wrong_calls_exit_with_2(unindexed, monkeypatch, arguments, message):
+    monkeypatch.chdir(unindexed.root)
+    result = unindexed.call(*arguments)
     assert (result.status, result.out) == (2, b"") and message in result.err
 
 
@@ -86,9 +86,9 @@ def test_commands_import_only_what_they_need(library, command, unwanted):
     assert set(modules).isdisjoint(unwanted.split())
 
 
-def test_a_nul_in_an_example_or_an_argument_is_a_usage_error(library, capfdbinary):
-    library.configure(examples={"like": ["x\0"]})
-    result = library.rics("run")
+def test_a_nul_in_an_example_or_an_argument_is_a_usage_error(unindexed, capfdbinary):
+    unindexed.configure(examples={"like": ["x\0"]})
+    result = unindexed.rics("run")
     assert result.status == 2 and "examples.like" in result.err
     for arguments, name in ((["run", "x\0"], "LIBRARY"), (["search", "x\ud800"], "TEXT")):
         with pytest.raises(SystemExit, match="2"):

@@ -1,9 +1,11 @@
 """The floors for finding bursts, on public photo sets."""
 
+import pytest
+
 from benchmarks import bursts
 from tests.support import DATA, needs_data
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.usefixtures("model")]
 
 
 def test_the_sharp_frame_of_each_burst_is_kept():

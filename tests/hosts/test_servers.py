@@ -117,7 +117,7 @@ def test_one_keeper_keeps_a_photoprism_stack_and_other_labels_stay(library, serv
 
 
 @pytest.mark.parametrize("host", [{"url": f"http://me:{TOKEN}@nas"}, {"token": TOKEN}, {"token_env": TOKEN}])
-def test_a_secret_in_the_config_is_refused_without_being_repeated(library, host):
-    library.configure(host={"name": "immich"} | host)
-    result = library.rics("run")
+def test_a_secret_in_the_config_is_refused_without_being_repeated(unindexed, host):
+    unindexed.configure(host={"name": "immich"} | host)
+    result = unindexed.rics("run")
     assert result.status == 2 and "host." in result.err and TOKEN not in result.err

@@ -1,8 +1,10 @@
+import pytest
+
 from benchmarks import taste
 from benchmarks.harness import vectors_of
 from tests.support import needs_data
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.usefixtures("model")]
 
 
 def test_subjects_that_nothing_was_fitted_on_are_recognised():

@@ -2,7 +2,6 @@ import shutil
 
 import numpy as np
 
-from rics_plugin.models.model import Model
 from rics_plugin.models.network import Network
 from rics_plugin.signals import embed
 from tests.support import DATA, needs_data
@@ -36,8 +35,8 @@ def test_an_unknown_or_unreachable_model_is_explained(library, monkeypatch, tmp_
 
 
 @needs_data
-def test_the_torch_path_and_the_int8_export_can_share_a_matrix(monkeypatch):
-    model, paths = Model.named("default"), sorted(map(str, (DATA / "series/images").iterdir()))[::10]
+def test_the_torch_path_and_the_int8_export_can_share_a_matrix(model, monkeypatch):
+    paths = sorted(map(str, (DATA / "series/images").iterdir()))[::10]
 
     def vectors():
         found = {path: reading.vector for batch in embed.embed_files(model, paths) for path, reading in batch}

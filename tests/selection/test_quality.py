@@ -7,11 +7,11 @@ from benchmarks.coco import CocoLibrary
 from benchmarks.harness import workspace
 from tests.support import DATA, needs_data
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.usefixtures("model")]
 
 
 @pytest.fixture(scope="module")
-def coco():
+def coco(model):
     """This guards the samplers. The benchmarks hold the head to photos that it has not seen."""
     with workspace() as work:
         yield CocoLibrary(work, quality.LIBRARY_SIZE, seed=2027, fit=False)

@@ -128,9 +128,9 @@ def test_a_read_only_library_is_tagged_pinned_and_cleaned_in_the_sidecar_folder(
     ("sidecar", "message"),
     [({"format": "yaml"}, "only with a folder"), ({"format": "yaml", "folder": "photos"}, "outside")],
 )
-def test_yaml_never_goes_beside_the_photos(library, sidecar, message):
-    library.configure(sidecar=sidecar)
-    result = library.rics("run")
+def test_yaml_never_goes_beside_the_photos(unindexed, sidecar, message):
+    unindexed.configure(sidecar=sidecar)
+    result = unindexed.rics("run")
     assert result.status == 2 and message in result.err
 
 

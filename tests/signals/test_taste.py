@@ -42,8 +42,8 @@ def test_clutter_is_archived_first(library):
     assert library.tagged("archive") == {f"clutter/{number}.png" for number in range(4)}
 
 
-@pytest.mark.parametrize("model", ["default", "resnet18.a1_in1k"])
-def test_examples_from_outside_the_library_steer_any_model(library, tmp_path, model):
+@pytest.mark.parametrize("network", ["default", "resnet18.a1_in1k"])
+def test_examples_from_outside_the_library_steer_any_model(library, tmp_path, network):
     library.fill(40)
     (tmp_path / "shown").mkdir()
     for seed in range(100, 120, 5):
@@ -51,7 +51,7 @@ def test_examples_from_outside_the_library_steer_any_model(library, tmp_path, mo
     (tmp_path / "shown/broken.jpg").write_text("no picture")
     kept = []
     for name in ("like", "unlike"):
-        library.configure(keep=8, focus=1, model=model, examples={name: "shown"})
+        library.configure(keep=8, focus=1, model=network, examples={name: "shown"})
         assert "broken.jpg" in library.run()["notes"][0]
         kept.append(triangles(library))
     assert kept[0] >= 5 and kept[1] == 0
@@ -73,9 +73,9 @@ def test_examples_that_were_archived_and_moved_away_still_count(library):
     assert triangles(library) == 0
 
 
-def test_a_missing_example_is_refused_before_the_indexing(library):
-    library.fill(1)
-    library.configure(examples={"like": ["gardn"]})
-    result = library.rics("run")
+def test_a_missing_example_is_refused_before_the_indexing(unindexed):
+    unindexed.fill(1)
+    unindexed.configure(examples={"like": ["gardn"]})
+    result = unindexed.rics("run")
     assert result.status == 2 and "examples.like" in result.err and "gardn" in result.err
-    assert library.json("status")["indexed"] == 0
+    assert unindexed.json("status")["indexed"] == 0
