@@ -30,3 +30,26 @@ def test_dates_that_no_shutter_set_are_not_trusted():
         ([5e8, 5e8 + 1, 5e8 + 2], alike, False),
     ]:
         assert (~np.isnan(trusted_times(np.array(seconds, float), vectors, np.ones(3, bool))) == trusted).all()
+
+
+@pytest.mark.parametrize(("count", "copies", "trusted"), [(40, 0, True), (41, 0, False), (41, 1, True)])
+def test_no_camera_takes_more_than_40_in_a_second_but_copies_do_not_count(count, copies, trusted):
+    times = trusted_times(np.full(count, float(NOON)), np.ones((count, 1), np.float32), np.arange(count) >= copies)
+    assert (times == NOON).tolist() == [trusted] * count
+
+
+@pytest.mark.parametrize(
+    ("times", "pixels", "lengths"),
+    [
+        (np.arange(8) * 10, [1] * 8, [8]),
+        (np.arange(7) * 10, [1] * 7, []),
+        (np.arange(20) * 0.1, [1] * 20, []),
+        (np.arange(10) * 7 * 86400, [1] * 10, []),
+        (np.arange(16) * 10, [1, 2] * 8, [8, 8]),
+        (np.r_[0:90:10, 9000:9100:10], [1] * 19, [9, 10]),
+    ],
+    ids=["eight", "too few", "a burst", "weekly", "two cameras", "two runs"],
+)
+def test_where_runs_begin_and_end(times, pixels, lengths):
+    runs = steady_runs(times.astype(float), np.array(pixels), np.ones(len(times), bool))
+    assert list(map(len, runs)) == lengths
