@@ -1,5 +1,6 @@
 """Kills a pass at seeded moments. A program of its own, since forking is safe only without the tests' threads."""
 
+import glob
 import json
 import os
 import random
@@ -18,7 +19,7 @@ from rics_plugin.config import ConfigSource
 
 PACKAGE = os.path.dirname(rics_plugin.__file__)
 # The lines of these are where something is half done.
-CRITICAL = ("store/", "sidecars/files", "steps/write", "steps/index", "steps/changes", "steps/revise", "pipeline")
+CRITICAL = ("store/", "sidecars/files", "app/passes/")
 
 
 def run_until_killed(settings, moment):
@@ -47,6 +48,8 @@ def run_until_killed(settings, moment):
 
 
 def main(config):
+    for prefix in CRITICAL:
+        assert glob.glob(f"{prefix}*", root_dir=PACKAGE), f"{prefix} has moved, and would be spared"
     settings = ConfigSource(Path(config)).load()
     root, state, dice = settings.library[0], settings.state_dir, random.Random(0)
     shutil.copytree(state, saved := state.with_name("saved"))
