@@ -88,7 +88,7 @@ def wait_until(condition, seconds=90):
 
 
 @contextlib.contextmanager
-def watching(library):
+def watching(library, ends_with=0):
     """The real daemon. Yields the files that get its passes and its log."""
     command = [sys.executable, "-m", "rics_plugin", "watch", "--json", "--config", library.config]
     passes, log = library.config.with_name("passes"), library.config.with_name("log")
@@ -96,10 +96,12 @@ def watching(library):
         process = subprocess.Popen(command, stdout=out, stderr=err)
     try:
         yield passes, log
+        if ends_with:  # it stops by itself, and a signal could cut that short
+            process.wait()
     finally:
         process.terminate()
         status = process.wait()
-    assert status == 0 and "Traceback" not in log.read_text()
+    assert status == ends_with and "Traceback" not in log.read_text()
 
 
 class Result(NamedTuple):
@@ -133,6 +135,14 @@ class Library:
     def copy_in(self, files):
         for file in files:
             shutil.copyfile(file, self / file.name)
+
+    def add_subjects(self, count, *subjects):
+        """Real pictures that no probe was fitted on, in a folder for each subject. Returns their names."""
+        files = [file for subject in subjects for file in sorted((DATA / "concepts" / subject).glob("*.jpg"))[:count]]
+        names = {f"{file.parent.name}/{file.name}" for file in files}
+        for name in names:
+            shutil.copyfile(DATA / "concepts" / name, self / name)
+        return names
 
     def call(self, *arguments):
         self._capture.readouterr()

@@ -73,5 +73,10 @@ def test_the_systemd_unit_is_valid(tmp_path):
     assert result.returncode == 0 and "rics.service" not in result.stderr, result.stderr
 
 
-def test_the_launchd_file_parses():
-    assert " watch " in plistlib.loads((HOOKS / "rics.plist").read_bytes())["ProgramArguments"][-1]
+def test_the_launchd_file_starts_the_daemon_and_keeps_its_log(home):
+    (program := home / "rics-plugin/.venv/bin/rics").parent.mkdir(parents=True)
+    program.write_text('#!/bin/sh\necho "$@" >&2\n')
+    program.chmod(0o755)
+    (home / "Library/Logs").mkdir(parents=True)
+    subprocess.run(plistlib.loads((HOOKS / "rics.plist").read_bytes())["ProgramArguments"], check=True)
+    assert (home / "Library/Logs/rics.log").read_text() == "watch\n"

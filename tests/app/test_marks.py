@@ -18,7 +18,7 @@ NOON_IN_UTC = 1714564800
 def test_marks_beside_a_photo_pin_it_as_soon_as_they_come(library):
     library.fill(9)
     library.configure(keep=1, always_keep={"tags": ["Mia", "Noah"]})
-    assert len(library.run()["notes"]) == 2
+    assert library.run()["notes"] == [f"always_keep.tags: '{name}' matches no photo." for name in ("Mia", "Noah")]
     sides = {
         "000_01.jpg.xmp": xmp('xmp:Rating="5" darktable:xmp_version="5"'),
         "001.jpg.supplemental-metadata.json": b'{"favorited": true}',

@@ -164,7 +164,7 @@ def test_states_that_nested_before_claims_were_noted(library):
 def test_an_inner_daemon_stops_when_it_is_taken_over(library):
     library.fill(3, folder="a")
     library.configure(library=str(library / "a"))
-    with pytest.raises(AssertionError), watching(library) as (passes, log):  # as its status is not 0
+    with watching(library, ends_with=2) as (passes, log):
         wait_until(lambda: passes.read_text())
         assert library.call("run", library.root, "--keep", "1").status == 0
         wait_until(lambda: "rics: " in log.read_text())

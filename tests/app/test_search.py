@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import DATA, needs_data, picture
+from tests.support import needs_data, picture
 
 
 def test_a_photo_finds_its_like_from_inside_and_outside(library, tmp_path):
@@ -21,22 +21,30 @@ def test_a_photo_finds_its_like_from_inside_and_outside(library, tmp_path):
     assert {Path(shot["path"]).name for shot in kept} == library.tagged("keep")
     assert [shot["score"] for shot in kept] == sorted((shot["score"] for shot in kept), reverse=True)
     os.unlink(kept[0]["path"])
-    assert len(library.json("search", "--kept", "cats")) == 4
+    assert {shot["path"] for shot in library.json("search", "--kept", "cats")} == {shot["path"] for shot in kept[1:]}
     result = library.rics("search", "--like", library.config)
     assert result.status == 1 and "config.yaml: not a picture" in result.err
     assert library.rics("search", "--like", "nowhere.jpg").status == 2
 
 
-@pytest.mark.parametrize("arguments", [[], ["a", "--like", "b"], ["a", "--limit", "0"], [" "], ["a" * 201]])
-def test_wrong_searches(unindexed, arguments):
-    assert unindexed.rics("search", *arguments).status == 2
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give either"),
+        (["a", "--like", "b"], "give either"),
+        (["a", "--limit", "0"], "argument --limit"),
+        ([" "], "accepted: words"),
+        (["a" * 201], "up to 200 characters"),
+    ],
+)
+def test_wrong_searches(unindexed, arguments, message):
+    result = unindexed.rics("search", *arguments)
+    assert (result.status, result.out) == (2, b"") and message in result.err
 
 
 @needs_data
 def test_names_and_phrases_find_their_subjects(library):
-    for subject in ("flowers", "forest", "receipt", "sea"):
-        for file in sorted((DATA / "concepts" / subject).glob("*.jpg"))[:10]:
-            (library / f"{subject}/{file.name}").write_bytes(file.read_bytes())
+    library.add_subjects(10, "flowers", "forest", "receipt", "sea")
     library.run("--dry-run")
     for text, subject in (("receipts", "receipt"), ("a bunch of flowers", "flowers"), ("trees in the woods", "forest")):
         found = library.json("search", *text.split(), "--limit", 5)

@@ -24,12 +24,14 @@ def test_a_newcomer_needs_no_config_and_a_second_run_does_nothing(library):
     assert b"Daemon: not running" in library.call("status").out
 
 
-def test_init_writes_a_config_that_run_finds_and_never_overwrites_one(library):
+def test_init_writes_a_config_that_run_finds_and_never_overwrites_one(library, home):
     library.root = library.root.rename(library.root.with_name("it's: #1"))
     library.fill(2)
     assert b"Read from sidecar files" in library.call("init", library.root).out
     assert json.loads(library.call("run", "--json").out)["keep"] == 2
-    assert library.call("init", library.root).status == 2
+    (config := home / ".config/rics/config.yaml").write_text(edited := config.read_text() + "# mine\n")
+    result = library.call("init", library.root)
+    assert result.status == 2 and "--force" in result.err and config.read_text() == edited
 
 
 def test_a_dry_run_can_be_listed_and_decides_nothing(library):
@@ -70,7 +72,8 @@ def test_wrong_calls_exit_with_2(unindexed, monkeypatch, arguments, message):
 def test_a_library_whose_disk_is_gone_exits_with_1(library):
     library.run()
     library.root.rmdir()
-    assert library.rics("run").status == 1
+    result = library.rics("run")
+    assert result.status == 1 and f"{library.root}: the folder is gone" in result.err
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Bursts, sets and accidents, through the command."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageDraw
@@ -89,7 +90,10 @@ def test_a_moving_subject_is_a_burst_only_in_quick_succession(library, gap, kept
 def test_a_slow_pan_does_not_chain_into_one_group(library):
     wide = picture(1, (2400, 1800))
     shoot(library, [wide.crop((left, 600, left + 800, 1200)) for left in range(0, 1600, 80)], gap=0.2)
-    assert 4 <= library.run()["keep"] <= 12
+    library.run()
+    takes = [[int(Path(shot[key]).stem) for key in ("path", "stand_in")] for shot in library.json("list", "--archive")]
+    # Each frame is a tenth further on, and two tenths are another view. So a keeper covers only those next to it.
+    assert {abs(take - keeper) for take, keeper in takes} == {1} and len(takes) >= 8
 
 
 def test_pages_and_screens_in_quick_succession_are_no_burst(library):

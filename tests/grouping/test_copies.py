@@ -123,6 +123,7 @@ def test_black_and_white_is_a_version_of_a_muted_photo(library):
     muted.save(library / "muted.jpg", quality=92, exif=taken(0))
     muted.convert("L").save(library / "grey.jpg", quality=98, exif=taken(0))
     assert library.run()["archive"] == 0
+    assert "version" in {library.json("explain", library / name)["relation"] for name in ("muted.jpg", "grey.jpg")}
 
 
 def test_of_identical_files_the_one_that_holds_more_stays(library):

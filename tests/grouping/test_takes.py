@@ -1,6 +1,7 @@
 """What is no take: other people, scans with one date, time-lapses. And what is."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import ImageDraw
@@ -84,7 +85,7 @@ def test_a_time_lapse_stays_whole(library, gap):
 def test_a_long_burst_by_hand_is_no_time_lapse(library):
     shoot(library, [view(number).reduce(2) for number in range(10)])
     summary = library.run()
-    assert summary["sets"] == 0 and summary["keep"] <= 2
+    assert (summary["sets"], summary["keep"]) == (0, 1)
 
 
 @needs_data
@@ -92,3 +93,5 @@ def test_real_series_are_thinned_by_a_third_and_hold_no_set(library):
     shutil.copytree(DATA / "takes", library.root, dirs_exist_ok=True, copy_function=shutil.copyfile)
     summary = library.run("--dry-run")
     assert summary["archive"] >= summary["photos"] / 3 and summary["sets"] == 0
+    for shot in library.json("list", "--archive", "--dry-run"):
+        assert Path(shot["path"]).parent == Path(shot["stand_in"]).parent, "covered by another series"

@@ -44,8 +44,10 @@ def test_tags_a_flip_a_stale_echo_and_a_clean(library, darktable, tmp_path, firs
     assert darktable() == with_our_tags()
     library.run("--keep", "2")
     flipped = with_our_tags("edited")
-    darktable(REREAD="0", ATTACH_TAG="edited")  # writes the old tags back
-    assert library.run("--keep", "2")["written"] >= 2
+    darktable(REREAD="0", ATTACH_TAG="edited")
+    assert sum("rics|rics-keep" in file.read_text() for file in library.root.glob("*.xmp")) == 4, "old tags are back"
+    library.run("--keep", "2")
+    assert library.run("--keep", "2")["written"] == 0
     assert darktable() == flipped
     library.json("clean")
     assert darktable() == {name: (*row[:3], row[3] | {"edited"}) for name, row in before.items()}

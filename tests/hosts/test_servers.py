@@ -57,7 +57,8 @@ def test_decisions_flips_and_favourites_through_an_outage_and_a_clean(library, s
     assert library.run()["queued"] == 0 and agrees(server, library)
 
     shutil.rmtree(library.state)
-    assert library.json("clean", "--dry-run")["on_server"] >= 8 and agrees(server, library)
+    assert library.json("clean", "--dry-run")["on_server"] in (8, 9), "with or without the excluded photo"
+    assert agrees(server, library)
     library.json("clean")
     assert not server.shows("keep") | server.shows("archive")
 

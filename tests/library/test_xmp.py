@@ -69,10 +69,17 @@ def test_comments_wrappers_and_unknown_namespaces_survive():
 
 
 @pytest.mark.parametrize(
-    "data", [xmp()[:-20], b"<html/>", b'<!DOCTYPE x [<!ENTITY e "e">]>' + xmp(), xmp(body="<a>" * 999 + "</a>" * 999)]
+    ("data", "cause"),
+    [
+        (xmp()[:-20], "not well-formed"),
+        (b"<html/>", "not XMP"),
+        (b'<!DOCTYPE x [<!ENTITY e "e">]>' + xmp(), "DOCTYPE"),
+        (xmp(body="<a>" * 999 + "</a>" * 999), "nested deeper"),
+    ],
+    ids=["cut", "html", "entity", "deep"],
 )
-def test_what_is_not_xmp_is_refused(data):
-    with pytest.raises(BadFileError):
+def test_what_is_not_xmp_is_refused(data, cause):
+    with pytest.raises(BadFileError, match=cause):
         Packet(data)
 
 

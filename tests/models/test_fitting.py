@@ -1,11 +1,12 @@
 import json
+from pathlib import Path
 
 from rics_plugin.models.fitting.dataset import read_dataset
 from tests.support import picture
 
 
 def test_a_head_fitted_from_coco_annotations_steers_the_choice(library, tmp_path):
-    """Triangles pose as animals."""
+    """Triangles pose as animals. This shows that labels reach the choice, not how good a probe is."""
     (tmp_path / "set/annotations").mkdir(parents=True)
     for seed in range(100, 160):
         picture(seed).save(tmp_path / f"set/{seed}.jpg")
@@ -29,4 +30,6 @@ def test_a_head_fitted_from_coco_annotations_steers_the_choice(library, tmp_path
     captions = [{"image_id": seed, "caption": "Many squares." if seed % 5 else "A sunset."} for seed in range(100, 160)]
     file.with_name("captions_val.json").write_text(json.dumps(annotations | {"annotations": captions}))
     assert library.json("fit", file)["phrases"]
-    assert 7 <= library.run()["interests"][0]["photos"] <= 10  # of 8 with triangles
+    library.run()
+    found = [int(Path(shot["path"]).stem) for shot in library.json("search", "sunsets", "--limit", 8)]
+    assert sorted(found) == list(range(0, 40, 5))

@@ -5,7 +5,7 @@ import pytest
 from benchmarks import bursts, paper, quality, taste
 from benchmarks.coco import CocoLibrary
 from benchmarks.harness import workspace
-from tests.support import DATA, needs_data
+from tests.support import needs_data
 
 pytestmark = [needs_data, pytest.mark.usefixtures("model")]
 
@@ -46,14 +46,15 @@ def test_decisions_are_steady(coco):
 
 
 def test_the_shipped_head_makes_a_change_of_taste_act_at_once(library):
-    names = sorted((DATA / "coco/images").iterdir())[:200]
-    library.copy_in(names)
+    library.add_subjects(30, "buildings", "forest", "mountain", "sea", "night")
+    flowers = library.add_subjects(30, "flowers")
     kept = []
-    for interests in ({}, {"animal": 1}, {}):
+    for interests in ({}, {"flowers": 1}, {}):
         library.configure(keep=30, interests=interests)
         library.run()
         kept.append(library.tagged("keep"))
-    assert kept[0] == kept[2] and len(kept[1] - kept[0]) > 10
+    assert kept[0] == kept[2]
+    assert len(kept[0] & flowers) < 10 and len(kept[1] & flowers) >= 20, "a sixth of the photos, of 30 keepers"
 
 
 def test_a_sentence_steers_the_choice_and_an_absent_interest_does_not():

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rics_plugin.grouping.relations import Relations
-from rics_plugin.selection.choice import Collection, Memory, choose, stand_ins, with_company
+from rics_plugin.selection.choice import KEEPER_BONUS, Collection, Memory, choose, stand_ins, with_company
 from rics_plugin.selection.coverage import Coverage
 from rics_plugin.selection.paper import Lottery
 from rics_plugin.signals.similarity.space import Space
@@ -103,7 +103,8 @@ def test_a_new_trip_wins_places_in_a_full_budget():
     shots = library(0, 300)
     points = np.concatenate([scenes(random, 200), scenes(random, 100)])
     shots = replace(shots, space=Space(points, points))
-    assert pick(shots, 60, pick(first(shots, 200), 60))[200:].sum() >= 12
+    late, from_the_start = pick(shots, 60, pick(first(shots, 200), 60)), pick(shots, 60)
+    assert late.sum() == 60 and 1 / KEEPER_BONUS <= late[200:].sum() / from_the_start[200:].sum() <= 1
 
 
 @given(seeds)

@@ -82,10 +82,20 @@ def test_any_keywords_survive(words, title, style):
 
 
 @pytest.mark.parametrize(
-    "data", [b"- a list", b"a: [", b"\xff\xfe", b"\0", b"Details: text", b"a: &x b\nc: *x", b"[" * 9999]
+    ("data", "cause"),
+    [
+        (b"- a list", "is YAML, but not"),
+        (b"a: [", "not valid YAML"),
+        (b"\xff\xfe", "not UTF-8"),
+        (b"\0", "not UTF-8"),
+        (b"Details: text", "its Details"),
+        (b"a: &x b\nc: *x", "alias"),
+        (b"[" * 9999, "not valid YAML"),
+    ],
+    ids=lambda value: str(value)[:20],
 )
-def test_what_is_not_photoprisms_is_refused(data):
-    with pytest.raises(BadFileError):
+def test_what_is_not_photoprisms_is_refused(data, cause):
+    with pytest.raises(BadFileError, match=cause):
         YamlSidecar(data)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from operator import itemgetter
 
 import pytest
 import yaml
@@ -138,7 +139,8 @@ clauses = st.sampled_from(CLAUSES)
 @given(clauses)
 def test_no_phrase_of_the_lexicon_hides_another(clause):
     text, score = clause
-    assert read_about(text).scores.get("dogs", 0) * score > 0
+    assume(text != "dogs? no")  # read as the stronger "no dogs"
+    assert read_about(text) == ({"dogs": score}, [])
 
 
 DENIALS = (
@@ -175,9 +177,11 @@ def test_neighbours_never_turn_each_other_round(first, second, joint):
 WORDS = sorted({word for text, _ in CLAUSES for word in text.split()} | {*",.:?\n(", "but", "and", "except", "Mia's"})
 
 
-@given(st.text() | st.lists(st.sampled_from(WORDS)).map(" ".join))
-def test_any_text_gives_scores_in_range_and_advice_that_is_a_valid_config(text):
-    assert all(subject and -1 <= score <= 1 for subject, score in read_about(text).scores.items())
+@settings(max_examples=200)
+@given(st.text() | st.lists(st.sampled_from(WORDS) | clauses.map(itemgetter(0))).map(" ".join))
+def test_any_text_gives_scores_of_the_documented_scale_and_advice_that_is_a_valid_config(text):
+    scores = read_about(text).scores
+    assert all(scores) and set(map(abs, scores.values())) <= {1, 0.7, 0.3, 0.5, 0.35, 0.15}
     for unread in read_about(text).unread:
         more, less = (yaml.safe_load(line) for line in re.findall(r"`(interests: \{.*?\})`", advice(unread))[-2:])
         assert set(Settings(**more).interests.values()) == {1} and set(Settings(**less).interests.values()) == {-1}

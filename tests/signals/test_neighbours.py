@@ -29,6 +29,7 @@ def test_the_exact_search_is_exact(seed, size, count):
 
 def test_the_approximate_search_finds_close_neighbours(monkeypatch):
     points = scenes(np.random.default_rng(0), 5000, 64)
-    exact = neighbours.nearest(points, points, 3)[1]
+    exact = neighbours.nearest(points, points, 3)[0]
     monkeypatch.setattr(neighbours, "_EXACT_UP_TO_PAIRS", 0)
-    assert neighbours.nearest(points, points, 3, effort=6)[1].sum() > 0.99 * exact.sum()
+    itself, closest, second = (neighbours.nearest(points, points, 3, effort=6)[0] == exact).mean(axis=0)
+    assert itself == 1 and closest > 0.95 and second > 0.9

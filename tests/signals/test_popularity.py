@@ -1,12 +1,14 @@
 import numpy as np
+import pytest
 
 from rics_plugin.signals.taste.popularity import popularity
 
 
-def test_popularity():
+def test_a_dislike_weighs_twice_and_the_focus_counts_squared():
     probabilities = np.array([[0.05, 0.05], [0.95, 0.0], [0.0, 0.95]])
     absent, liked, disliked = popularity(probabilities, np.array([1, -1]), 0.5)
-    assert disliked < absent == 1 < liked < popularity(probabilities, np.array([1, -1]), 1)[1]
+    assert absent == 1 and liked > 3 and disliked == pytest.approx(liked**-2)
+    assert popularity(probabilities, np.array([1, -1]), 1) == pytest.approx([1, liked**4, disliked**4], rel=1e-5)
     assert (popularity(probabilities, np.array([1, -1]), 0) == 1).all()
 
 

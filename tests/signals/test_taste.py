@@ -1,13 +1,10 @@
 """Phrases, sentences, examples and samplers, through the command."""
 
-import random
 import shutil
 
 import pytest
 
-from rics_plugin.models.fitting.papers import document, receipt
-from rics_plugin.models.fitting.screens import screenshot
-from tests.support import picture
+from tests.support import needs_data, picture
 
 
 def triangles(library):
@@ -32,14 +29,13 @@ def test_status_shows_how_everything_was_read(library):
         assert expected in status
 
 
-def test_clutter_is_archived_first(library):
-    library.fill(8)
-    dice = random.Random(99)
-    for number, draw in enumerate((screenshot, screenshot, document, receipt)):
-        draw(dice, lambda: picture(50)).save(library / f"clutter/{number}.png")
-    library.configure(keep=8, interests={"screenshots": -1, "document": -1})
+@needs_data
+def test_real_clutter_is_archived_first(library):
+    library.add_subjects(6, "flowers", "forest", "sea", "buildings")
+    clutter = library.add_subjects(4, "screenshot", "document", "receipt")
+    library.configure(keep=24, interests={"screenshots": -1, "document": -1})
     library.run()
-    assert library.tagged("archive") == {f"clutter/{number}.png" for number in range(4)}
+    assert library.tagged("archive") == clutter
 
 
 @pytest.mark.parametrize("network", ["default", "resnet18.a1_in1k"])
@@ -54,7 +50,7 @@ def test_examples_from_outside_the_library_steer_any_model(library, tmp_path, ne
         library.configure(keep=8, focus=1, model=network, examples={name: "shown"})
         assert "broken.jpg" in library.run()["notes"][0]
         kept.append(triangles(library))
-    assert kept[0] >= 5 and kept[1] == 0
+    assert kept[0] >= 6 and kept[1] == 0, "of 8 keepers, where chance gives one or two"
     assert not list((tmp_path / "shown").glob("*.xmp"))
     assert library.run()["written"] == 0
 

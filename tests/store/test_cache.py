@@ -58,8 +58,8 @@ def test_a_stopped_run_resumes_and_status_works_meanwhile(library, stop, status)
     errors = process.communicate()[1]
     assert process.returncode == status and "Traceback" not in errors
     assert not library.snapshot("*.xmp")
-    summary = library.run()
-    assert 0 < summary["embedded"] < summary["photos"] == 300
+    indexed, summary = library.json("status")["indexed"], library.run()
+    assert 0 < indexed < 300 and (summary["embedded"], summary["photos"]) == (300 - indexed, 300)
 
 
 def test_two_runs_at_once_take_turns(library):
