@@ -68,7 +68,7 @@ class CocoLibrary:
     def vectors(self) -> np.ndarray:
         self.work.would_keep(model=self.model)
         with reading(self.work.state) as catalogue:
-            catalogue.use_roots([str(self.work.library)])
-            content = {Path(path).stem: record.content for path, record in catalogue.files().items()}
+            catalogue.roots.use([str(self.work.library)])
+            content = {Path(path).stem: record.content for path, record in catalogue.files.all().items()}
             matrix = FeatureMatrix(catalogue, Model.named(self.model).identity)
             return matrix.vectors(np.array([matrix.row_of(content[name]) for name in self.names]))[:]

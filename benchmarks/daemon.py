@@ -11,7 +11,7 @@ import psutil
 from benchmarks.harness import DATA, Workspace
 from benchmarks.made_up import make_digikam_database
 from benchmarks.meter import Row, resident_bytes, seconds_until
-from rics_plugin.store.decisions import load_basis
+from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.state import is_held, pass_lock, reading
 
 REST_SECONDS = 60
@@ -42,7 +42,7 @@ def rows(work: Workspace, size: str) -> Iterator[Row]:
 
     def decided() -> tuple[object, ...]:
         with reading(work.state) as catalogue:
-            return load_basis(catalogue)[:5]
+            return DecisionStore(catalogue).choice()[:5]
 
     def new_photo(name: str, meanwhile: Callable[[], None] = lambda: None) -> str:
         come_to_rest()

@@ -16,8 +16,8 @@ from benchmarks.coco import CocoLibrary, image, labels
 from rics_plugin.models.categories import CATEGORIES
 from rics_plugin.models.head import Head
 from rics_plugin.models.model import Model
-from rics_plugin.selection.paper import feature_weights, paper_popularity
-from rics_plugin.signals.taste.popularity import popularity
+from rics_plugin.selection.paper import paper_popularity
+from rics_plugin.signals.taste.taste import feature_weights, popularity
 
 _PALETTE = [colormaps["tab20"](place) for place in (1, 8, 16, 6, 12, 18, 2, 4, 0, 10, 3, 9)]
 COLOURS, GREY = dict(zip(CATEGORIES, _PALETTE, strict=True)), (0.82, 0.82, 0.82, 1)

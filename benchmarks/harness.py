@@ -15,7 +15,7 @@ import numpy as np
 import yaml
 
 from rics_plugin.models.model import Model
-from rics_plugin.signals.embed import embed_files
+from rics_plugin.signals.reader import embed_files
 
 DATA = Path(os.environ.get("RICS_SHARED", Path(__file__).parents[2] / "shared")) / "data"
 

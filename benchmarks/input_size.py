@@ -12,16 +12,17 @@ from sklearn.model_selection import cross_val_predict
 from benchmarks import coco
 from benchmarks.harness import DATA, print_table, vectors_of
 from rics_plugin.models.categories import CATEGORIES
-from rics_plugin.models.embedder import CpuEmbedder
-from rics_plugin.models.model import Model
+from rics_plugin.models.model import CpuEmbedder, Model
 
 SIZES = (140, 168, 196)
 COCO_PHOTOS = 1000
 
 
 def measure(size: int) -> list[object]:
-    from rics_plugin.models.export import export  # here, so that the workers need not import torch
-    from rics_plugin.models.network import Network
+    from rics_plugin.models.network import (
+        Network,
+        export,  # here, so that the workers need not import torch
+    )
 
     model = Model.named("default")
     model.onnx_file.parent.mkdir(exist_ok=True)

@@ -21,10 +21,10 @@ from rics_plugin.library.scan import stamp_of
 from rics_plugin.library.shots import CAMERA, Facts
 from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.models.model import Model
-from rics_plugin.signals import quality
-from rics_plugin.signals.evidence import finding_key
-from rics_plugin.signals.findings import Examination, Look
-from rics_plugin.signals.sketches import COLOUR_SIDE, SIDE
+from rics_plugin.signals.evidence import subject_of
+from rics_plugin.signals.findings import EXAMINATION, FINE_SKETCH, PEOPLE, SHARPNESS, TILES, Examination, Inspection
+from rics_plugin.signals.glance import GLANCE_VALUES, Glance
+from rics_plugin.signals.sketches import COLOUR_SIDE, SIDE, Sketch
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import FileRecord, Seed
 from rics_plugin.store.state import writing
@@ -86,7 +86,7 @@ def _make(work: Workspace, count: int, real: np.ndarray) -> None:
     random, seed, clock = np.random.default_rng(1), Seed(Packet().to_bytes(), {}), 1e9
     views = [zoom(random.uniform(40, 215, (SIDE // 2,) * 2), 2, order=1).ravel() for _ in range(1000)]
     with writing(work.state, [str(work.library)]) as catalogue:
-        matrix = FeatureMatrix(catalogue, MODEL.identity)
+        matrix, put = FeatureMatrix(catalogue, MODEL.identity), catalogue.measurements.put
         for event, (vectors, gaps, repeats) in enumerate(events(real, count)):
             (folder := work.library / f"{event // 50:03}/Event {event:04}").mkdir(parents=True)
             contents, times = [random.bytes(16) for _ in gaps], clock + np.cumsum(gaps)
@@ -99,17 +99,17 @@ def _make(work: Workspace, count: int, real: np.ndarray) -> None:
                 light = views[shown[row]] + np.kron(tiles[row].reshape(4, 4), np.ones((SIDE // 4,) * 2)).ravel()
                 light = (light + random.integers(-2, 3, SIDE**2)).astype(np.uint8)
                 colour = np.repeat(128 + colours[row], COLOUR_SIDE**2).astype(np.uint8)
-                facts = Facts(12_000_000, CAMERA, times[row], brightness=light.mean(), clarity=0.5)
-                catalogue.put_content(content, facts, light.tobytes() + colour.tobytes(), seed)
-                catalogue.put_file(str(file), FileRecord(stamp_of(file), content))
+                catalogue.descriptions.put(content, Facts(12_000_000, CAMERA, times[row]), seed)
+                put(Glance(), content, GLANCE_VALUES.pack(light.mean(), 0.5))
+                put(Sketch(), content, light.tobytes() + colour.tobytes())
+                catalogue.files.put(str(file), FileRecord(stamp_of(file), content))
                 if in_burst[row]:
-                    maps = np.multiply.outer([random.uniform(0.5, 1), 0.55, 0, 1], np.ones((quality.TILES,) * 2))
-                    catalogue.put_inspection(
-                        content, quality.VERSION, quality.Inspection(*maps).to_bytes(), b"\x80" * 48
-                    )
-                    catalogue.put_comparison(finding_key(Look.EXAMINATION, [content]), Examination().to_bytes())
+                    maps = np.multiply.outer([random.uniform(0.5, 1), 0.55, 0, 1], np.ones((TILES,) * 2))
+                    put(SHARPNESS, content, Inspection(*maps).to_bytes())
+                    put(FINE_SKETCH, content, b"\x80" * 48)
+                    put(EXAMINATION, subject_of([content]), Examination().to_bytes())
                     for other in contents[row - _frames_before(repeats, row) : row]:
-                        catalogue.put_comparison(finding_key(Look.PEOPLE, sorted([content, other])), bytes([True]))
+                        put(PEOPLE, subject_of(sorted([content, other])), bytes([True]))
             matrix.append(dict(zip(contents, vectors, strict=True)))
             if event % 50 == 0:
                 catalogue.commit()

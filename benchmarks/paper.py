@@ -9,7 +9,9 @@ import numpy as np
 
 from benchmarks.coco import ORACLE_WEIGHT, CocoLibrary
 from benchmarks.harness import print_table, workspace
-from rics_plugin.selection.paper import feature_energies, feature_weights, perceived_information
+from rics_plugin.models.head import feature_energies
+from rics_plugin.selection.paper import perceived_information
+from rics_plugin.signals.taste.taste import feature_weights
 
 MODELS = {"dinov2": "default", "resnet50": "resnet50.a1_in1k"}
 LIBRARY_SIZE, SIZES, DRAWS = 5000, (500, 1000, 1500), 10

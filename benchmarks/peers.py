@@ -15,13 +15,13 @@ from sklearn.neighbors import kneighbors_graph
 from benchmarks.harness import DATA, workspace
 from benchmarks.made_up import events, real_vectors
 from benchmarks.meter import Row, seconds_of
+from rics_plugin.app.configuration import ConfigSource
 from rics_plugin.app.passes import pipeline
+from rics_plugin.app.passes.apply import Tagging
 from rics_plugin.app.passes.options import Options
-from rics_plugin.config import ConfigSource
 from rics_plugin.core.budget import Budget
-from rics_plugin.selection.coverage import Coverage, stand_in_graph
-from rics_plugin.signals.similarity.space import NEIGHBOURS, Space
-from rics_plugin.signals.similarity.whitening import Whitening
+from rics_plugin.selection.coverage import Coverage, Served, stand_in_graph
+from rics_plugin.signals.similarity.space import NEIGHBOURS, Space, Whitening
 
 PHOTOS, KEEP, SIDECARS = 10_000, 3000, 500
 SAME_QUALITY = 0.99
@@ -31,7 +31,9 @@ def _ours(points: np.ndarray, count: int) -> list[int]:
     everything, ones = np.arange(len(points)), np.ones(len(points), np.float32)
     graph = stand_in_graph(Space(points, points).among(ones > 0), ones, np.zeros((len(points), 0)))
     coverage = Coverage(graph, ones < 0)
-    return [coverage.keep(shot) or shot for shot in islice(coverage.best_first(everything, ones, everything), count)]
+    return [
+        coverage.keep(shot) or shot for shot in islice(coverage.best_first(everything, ones, Served(everything)), count)
+    ]
 
 
 def _choosers() -> dict[str, Callable[[np.ndarray, int], list[int]]]:
@@ -83,14 +85,14 @@ def _writing(photos: list[Path], kind: str) -> Iterator[Row]:
     with workspace() as work:
         for number in range(SIDECARS):
             shutil.copyfile(photos[number % len(photos)], work.library / f"{number}.jpg")
-        copy, timings, write_tags = shutil.copytree(work.library, work.folder / "copy"), [], pipeline.write_tags
+        copy, timings, write_tags = shutil.copytree(work.library, work.folder / "copy"), [], Tagging.run
 
         def timed(*arguments: object) -> object:
             found = []
             timings.append(seconds_of(lambda: found.append(write_tags(*arguments))) / found[0].written)
             return found[0]
 
-        with mock.patch.object(pipeline, "write_tags", timed):
+        with mock.patch.object(Tagging, "run", timed):
             for keep in ("100%", "1"):
                 pipeline.run_pass(ConfigSource(work.config, keep=Budget.parse(keep)).load(), Options())
 

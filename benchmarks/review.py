@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from benchmarks.browser import chromium, opened
 from benchmarks.harness import DATA, Workspace
 from benchmarks.meter import Row, metered
+from rics_plugin.store.decisions import DecisionStore
 
 # Resolves with the milliseconds between frames while the page scrolls at 3,600 pixels a second or more.
 _SCROLL = """() => new Promise((done) => {
@@ -23,13 +24,13 @@ _SCROLL = """() => new Promise((done) => {
 
 def _lend_thumbnails(work: Workspace) -> None:
     """The stubs cannot be decoded, so small real photos stand in for their thumbnails."""
-    from rics_plugin.store.ledger import lead_content, load_ledger
+    from rics_plugin.store.ledger import lead_content
     from rics_plugin.store.state import reading
 
     samples = [file.read_bytes() for file in sorted((DATA / "series/images").iterdir())]
     with reading(work.state) as catalogue:
-        catalogue.use_roots([str(work.library)])
-        for row, files in enumerate(load_ledger(catalogue).files):
+        catalogue.roots.use([str(work.library)])
+        for row, files in enumerate(DecisionStore(catalogue).ledger().files):
             name = lead_content(files).hex()[:16]
             os.makedirs(folder := work.state / "cache/thumbnails" / name[:2], exist_ok=True)
             (folder / f"{name}.jpg").write_bytes(samples[row % len(samples)])

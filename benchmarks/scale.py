@@ -11,9 +11,10 @@ from benchmarks import daemon, review
 from benchmarks.harness import DATA, Workspace, workspace
 from benchmarks.made_up import make_library
 from benchmarks.meter import Row, Usage, gigabytes, metered, seconds_of
+from rics_plugin.app.configuration import ConfigSource
 from rics_plugin.app.review.outcome import Outcome
 from rics_plugin.app.review.ranking import Ranking
-from rics_plugin.config import ConfigSource
+from rics_plugin.store.passes import Slot
 from rics_plugin.store.state import writing
 
 IDLE_PHOTOS, BASE_PHOTOS = 50_000, 100_000
@@ -28,7 +29,7 @@ def _rank_afresh(work: Workspace) -> float:
     """Whitening, the graph and the ranking of every shot, from nothing but the feature matrix."""
     settings = ConfigSource(work.config).load()
     with writing(work.state, settings.roots) as catalogue:
-        outcome, aside = Outcome(catalogue, settings, draft=False), work.state / "aside"
+        outcome, aside = Outcome(catalogue, settings, Slot.IN_FORCE), work.state / "aside"
         outcome.matrix.cache.rename(aside)
         seconds = seconds_of(lambda: Ranking(outcome).order)
         shutil.rmtree(outcome.matrix.cache)

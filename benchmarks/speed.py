@@ -14,7 +14,7 @@ from benchmarks.meter import Row, gigabytes, metered, seconds_of
 from rics_plugin.core.workers import core_count
 from rics_plugin.library.decode import Decoder
 from rics_plugin.models.model import Model
-from rics_plugin.signals.reader import Reader
+from rics_plugin.signals.reader import PhotoReader
 
 BATCH, LIBRARY_SIZE, ROUNDS = 8, 1000, 2
 RAW_BYTES = 25_000_000
@@ -106,7 +106,7 @@ def rows(folder: Path = DATA / "formats") -> Iterator[Row]:
 
 def _bytes_read(jpegs: list[Path], heics: list[Path]) -> Iterator[Row]:
     """Whole RAWs of that size are not among the samples, so real headers and previews get sensor data of zeros."""
-    reader, own = Reader(Decoder(168), None), psutil.Process()
+    reader, own = PhotoReader(Decoder(168), None), psutil.Process()
     with workspace() as work:
         work.add(
             DATA / "formats" / name
@@ -122,7 +122,7 @@ def _bytes_read(jpegs: list[Path], heics: list[Path]) -> Iterator[Row]:
             ("DNG", raws[::2]),
             ("RAW that LibRaw cannot open", raws[1:2]),
         ):
-            if files and all(reader(str(file)).details for file in files):  # this also loads the decoders
+            if files and all(reader(str(file)).description for file in files):  # this also loads the decoders
                 before = own.io_counters().read_chars
                 list(map(reader, map(str, files)))
                 read, size = own.io_counters().read_chars - before, sum(file.stat().st_size for file in files)

@@ -16,9 +16,7 @@ from rics_plugin.models import text
 from rics_plugin.models.categories import CATEGORIES
 from rics_plugin.models.head import Head
 from rics_plugin.models.model import Model
-from rics_plugin.signals.taste.examples import example_probabilities
-from rics_plugin.signals.taste.interests import read_interests
-from rics_plugin.signals.taste.taste import Taste
+from rics_plugin.signals.taste.taste import Taste, example_probabilities, read_interests
 
 MODEL = Model.named("default")
 FOLDS = 3

@@ -1,5 +1,6 @@
 import os
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import platformdirs
@@ -49,6 +50,20 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / ".config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(folder / ".local/share"))
     return folder
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Installs a class of `tests/toys.py` as pip would, for this process and those that it starts."""
+
+    def installing(group, name, toy):
+        (info := tmp_path / toy / "toys-1.0.dist-info").mkdir(parents=True)
+        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: toys\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[{group}]\n{name} = tests.toys:{toy}\n")
+        monkeypatch.syspath_prepend(info.parent)
+        monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(info.parent), str(Path(__file__).parents[1])]))
+
+    return installing
 
 
 @pytest.fixture

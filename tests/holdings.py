@@ -1,8 +1,6 @@
 """Packets with the user's marks, and what they hold."""
 
-from rics_plugin.core.holdings import kind_of
-from rics_plugin.core.marks import Marks
-from rics_plugin.core.worth import holdings_of
+from rics_plugin.core.marks import Marks, holdings_of, kind_of
 from rics_plugin.library.xmp.opinion import read_marks
 from rics_plugin.library.xmp.packet import NAMESPACES, Packet
 from tests.support import array, xmp

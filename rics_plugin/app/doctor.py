@@ -1,4 +1,4 @@
-"""Checks of the folders, the watch limit, the model and the hooks."""
+"""Checks a set-up without changing it."""
 
 import os
 import shutil
@@ -7,15 +7,36 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rics_plugin.config import Settings
-from rics_plugin.core.errors import RicsError, cause
-from rics_plugin.hosts.base import Finding
-from rics_plugin.library.scan import TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Scan
+from rics_plugin.core.errors import DamagedStateError, RicsError, cause
+from rics_plugin.hosts.base import Finding, host_of
+from rics_plugin.library.paths import Patterns
+from rics_plugin.library.scan import TEMP_PREFIX, TEMP_SUFFIX, Scan, scan_library
 from rics_plugin.models.head import Head
 from rics_plugin.models.model import Model
-from rics_plugin.signals.taste.interests import read_interests
+from rics_plugin.signals.taste.taste import read_interests
+from rics_plugin.store.owners import places_to_read
+from rics_plugin.store.state import reading
 
 WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _STATE_BYTES_PER_PHOTO = 8000
+
+
+def examine_setup(settings: Settings) -> Iterator[Finding]:
+    state, roots, _ = places_to_read(settings)[0]
+    settings = settings.in_folders(roots)
+    scan = scan_library(settings.roots, Patterns(settings.exclude, settings.roots))
+    yield from check_library(settings, scan)
+    yield from check_writing(settings, scan, state)
+    for check in (check_watch_limit, check_model, check_hooks):
+        yield from check(settings)
+    try:
+        with reading(state) as catalogue:
+            if catalogue:
+                catalogue.roots.use(settings.roots)
+            yield from host_of(settings).check(scan, catalogue, settings.workers)
+    except DamagedStateError as error:
+        yield from host_of(settings).check(scan, None, settings.workers)
+        yield Finding("problem", "state", str(error), "Run `rics run`.")
 
 
 def check_library(settings: Settings, scan: Scan) -> Iterator[Finding]:
@@ -25,9 +46,8 @@ def check_library(settings: Settings, scan: Scan) -> Iterator[Finding]:
     if scan.photos:
         yield Finding("ok", "library", f"{len(scan.photos):,} photo files in {', '.join(settings.roots)}")
     elif not scan.unlisted:
-        yield Finding(
-            "warning", "library", "It holds no photo.", "Check library and exclude, and that its disk is mounted."
-        )
+        remedy = "Check library and exclude, and that its disk is mounted."
+        yield Finding("warning", "library", "It holds no photo.", remedy)
 
 
 def _cannot_write(folders: Iterable[str]) -> dict[str, str]:
@@ -35,7 +55,7 @@ def _cannot_write(folders: Iterable[str]) -> dict[str, str]:
     causes = {}
     for folder in sorted(folders):
         try:
-            with tempfile.NamedTemporaryFile(dir=folder, prefix=TEMPORARY_PREFIX, suffix=TEMPORARY_SUFFIX) as file:
+            with tempfile.NamedTemporaryFile(dir=folder, prefix=TEMP_PREFIX, suffix=TEMP_SUFFIX) as file:
                 file.write(b"rics")
         except OSError as error:
             causes[folder] = cause(error)
@@ -47,8 +67,8 @@ def _existing(folder: Path) -> str:
 
 
 def check_writing(settings: Settings, scan: Scan, state: Path) -> Iterator[Finding]:
-    if yaml := settings.sidecar.yaml_folder:
-        causes = _cannot_write([str(yaml if yaml.is_dir() else yaml.parent)])
+    if own := settings.sidecar.own_folder:
+        causes = _cannot_write([str(own if own.is_dir() else own.parent)])
     else:  # a trial file changes a folder's time, which makes hosts scan it, so only the tops get one
         folders = {os.path.dirname(path) for path in scan.photos}
         causes = {folder: "no permission" for folder in sorted(folders) if not os.access(folder, os.W_OK)}
@@ -56,9 +76,8 @@ def check_writing(settings: Settings, scan: Scan, state: Path) -> Iterator[Findi
     if causes:
         folder, why = next(iter(causes.items()))
         remedy = "Let this user write there. For a read-only library with PhotoPrism, use sidecar.format: yaml."
-        yield Finding(
-            "problem", "sidecars", f"{len(causes):,} folders cannot be written, such as {folder}: {why}", remedy
-        )
+        message = f"{len(causes):,} folders cannot be written, such as {folder}: {why}"
+        yield Finding("problem", "sidecars", message, remedy)
     else:
         yield Finding("ok", "sidecars", "Their folders can be written.")
 

@@ -1,7 +1,6 @@
 """Says what has happened to a shot since its decision. The words go on from "it" or from a photo's name."""
 
-from rics_plugin.core.holdings import Kind, kind_of, unpack_holdings
-from rics_plugin.core.marks import ALWAYS_ARCHIVE
+from rics_plugin.core.marks import ALWAYS_ARCHIVE, Kind, holding, name_kinds, unpack_holdings
 from rics_plugin.store.ledger import Entry
 
 GONE, CHANGED = "is gone", "has been changed or replaced"
@@ -16,7 +15,7 @@ def news_of_archived(was: Entry, now: Entry) -> str | None:
     if now.pin > was.pin:
         return f"has lost the tag {ALWAYS_ARCHIVE}"
     # Having a date comes with the content, and older ledgers do not record it.
-    if gained := _kinds(unpack_holdings(now.holds) - unpack_holdings(was.holds), but=Kind.DATE):
+    if gained := name_kinds(unpack_holdings(now.holds) - unpack_holdings(was.holds) - {holding(Kind.DATE)}, ", "):
         return f"has gained something ({gained})"
     if now.rating > was.rating or now.pick > was.pick or now.edited > was.edited:
         return "has been rated or edited"
@@ -31,15 +30,10 @@ def news_of_keeper(was: Entry, now: Entry, archived: Entry) -> str | None:
         return f"has been tagged {ALWAYS_ARCHIVE}"
     if now.rating < 0 <= was.rating or now.pick < 0 <= was.pick:
         return "has been rejected"
-    if lost := _kinds((unpack_holdings(was.holds) - unpack_holdings(now.holds)) & unpack_holdings(archived.holds)):
-        return f"has lost something that both held ({lost})"
+    if lost := (unpack_holdings(was.holds) - unpack_holdings(now.holds)) & unpack_holdings(archived.holds):
+        return f"has lost something that both held ({name_kinds(lost, ', ')})"
     return None
 
 
 def _has_other_raw(was: Entry, now: Entry) -> bool:
     return was.raw_stamp not in (0, now.raw_stamp)  # older ledgers have none
-
-
-def _kinds(holdings: frozenset[str], but: Kind | None = None) -> str:
-    kinds = set(map(kind_of, holdings)) - {but}
-    return ", ".join(kind for kind in Kind if kind in kinds)

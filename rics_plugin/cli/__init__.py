@@ -23,6 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        from rics_plugin.app.configuration import ConfigSource  # only now, so that --help comes at once
+
+        arguments.source = ConfigSource(arguments.config, arguments.library, arguments.keep)
         status: int = importlib.import_module(f"rics_plugin.cli.{arguments.command}").main(arguments)
         sys.stdout.flush()
         return status

@@ -10,16 +10,14 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from rics_plugin.cli import output
-from rics_plugin.config import ConfigSource
 from rics_plugin.core.arrays import Floats, Mask
 from rics_plugin.core.errors import UsageError
 from rics_plugin.models.categories import CATEGORIES, CLUTTER
-from rics_plugin.models.fitting.clutter import draw_clutter
-from rics_plugin.models.fitting.dataset import read_dataset
+from rics_plugin.models.fitting.dataset import draw_clutter, read_dataset
 from rics_plugin.models.fitting.training import Captions, fit_head
 from rics_plugin.models.head import fitted_head_file
 from rics_plugin.models.model import Model
-from rics_plugin.signals.embed import embed_files
+from rics_plugin.signals.reader import vectors_by_path
 
 log = logging.getLogger(__name__)
 MIN_EXAMPLES = 5
@@ -27,7 +25,7 @@ HELD_BACK_ONE_IN = 5
 
 
 def main(arguments: Namespace) -> int:
-    settings = ConfigSource(arguments.config).load()
+    settings = arguments.source.load()
     model = Model.named(settings.model)
     dataset = read_dataset(arguments.dataset)
     paths, vectors = _embed(model, dataset, settings.workers)
@@ -39,9 +37,8 @@ def main(arguments: Namespace) -> int:
         if min(truth[~held_back].sum(), (~truth[~held_back]).sum()) >= MIN_EXAMPLES
     }
     if not labels:
-        raise UsageError(
-            f"{arguments.dataset}: too few labels; needs some {MIN_EXAMPLES + 2} images with and without one category"
-        )
+        needed = f"some {MIN_EXAMPLES + 2} images with and without one category"
+        raise UsageError(f"{arguments.dataset}: too few labels; needs {needed}")
     captions = Captions.encode([dataset[path].captions for path in paths])
     with tempfile.TemporaryDirectory() as folder:
         drawings = draw_clutter(paths, Path(folder))
@@ -49,9 +46,8 @@ def main(arguments: Namespace) -> int:
     clutter = _columns(CLUTTER, [drawings[path] for path in drawn_paths])
 
     training = {name: truth[~held_back] for name, truth in labels.items()}
-    trial = fit_head(vectors[~held_back], training, None, drawn, clutter).probabilities(
-        vectors[held_back], list(labels)
-    )
+    head = fit_head(vectors[~held_back], training, None, drawn, clutter)
+    trial = head.probabilities(vectors[held_back], list(labels))
     precision = {
         name: round(float(average_precision_score(truth[held_back], guess)), 3)
         for (name, truth), guess in zip(labels.items(), trial.T, strict=True)
@@ -71,14 +67,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _embed(model: Model, paths: Iterable[str], workers: int) -> tuple[list[str], Floats]:
-    found = {}
-    for batch in embed_files(model, list(paths), workers=workers):
-        for path, reading in batch:
-            if reading.vector is None:
-                log.warning("%s", output.printable(f"{path}: {reading.error or 'changed while it was read'}"))
-            else:
-                found[path] = reading.vector
-    return sorted(found), np.array([found[path] for path in sorted(found)])
+    found, errors = vectors_by_path(model, list(paths), workers)
+    for path, error in errors.items():
+        log.warning("%s", output.printable(f"{path}: {error}"))
+    return sorted(found), np.array([found[path][1] for path in sorted(found)])
 
 
 def _columns(names: Iterable[str], labels: list[set[str]]) -> dict[str, Mask]:

@@ -1,4 +1,4 @@
-"""Words a pass's summary for people."""
+"""Words a pass's report for people."""
 
 import json
 import logging
@@ -8,15 +8,9 @@ import sys
 from typing import Any
 
 from rics_plugin.core.budget import format_size
+from rics_plugin.store.records import PROBLEM_HEADINGS, PassReport
 
 log = logging.getLogger(__name__)
-_HEADINGS = {
-    "unreadable": "Unreadable, and left untagged",
-    "unlisted": "Could not be looked into",
-    "failed": "Could not be written; the next run tries again",
-    "held_back": "Held back, so that nothing is lost. In digiKam, select them and use Item > Write Metadata to File "
-    "(or Reread Metadata From File, if the file is right)",
-}
 
 
 def printable(text: str) -> str:
@@ -48,62 +42,59 @@ def show_json(value: Any) -> None:
     print(json.dumps(value), flush=True)
 
 
-def count_lines(summary: dict[str, Any]) -> list[str]:
-    def details(*parts: tuple[str, str]) -> str:
-        return "".join(f", {summary[key]:,} {words}" for key, words in parts if summary[key])
+def count_lines(report: PassReport) -> list[str]:
+    def details(*parts: tuple[int, str]) -> str:
+        return "".join(f", {count:,} {words}" for count, words in parts if count)
 
-    width = len(f"{summary['photos']:,}")
+    repeats, lacking = (report.repeats, "repeats"), (report.no_stand_in, "with no close stand-in")
+    width = len(f"{report.photos:,}")
     lines = [
-        f"{summary['photos']:,} photos in {', '.join(summary['library'])}, with keep: {summary['budget']}",
-        f"  keep     {summary['keep']:{width},}  {format_size(summary['keep_bytes'])}" + details(("pinned", "pinned")),
-        f"  archive  {summary['archive']:{width},}  {format_size(summary['archive_bytes'])}"
-        + details(("repeats", "repeats"), ("no_stand_in", "with no close stand-in"), ("moved_away", "more moved away")),
+        f"{report.photos:,} photos in {', '.join(report.library)}, with keep: {report.budget}",
+        f"  keep     {report.keep:{width},}  {format_size(report.keep_bytes)}" + details((report.pinned, "pinned")),
+        f"  archive  {report.archive:{width},}  {format_size(report.archive_bytes)}"
+        + details(repeats, lacking, (report.moved_away, "more moved away")),
     ]
-    if summary["photos"]:
-        lines.append(f"  information retained: {summary['information_retained']:.0%}")
-    if summary["sets"]:
-        lines.append(f"  brackets, panoramas, focus stacks and time-lapses, each decided as one: {summary['sets']:,}")
+    if report.photos:
+        lines.append(f"  information retained: {report.information_retained:.0%}")
+    if report.sets:
+        lines.append(f"  brackets, panoramas, focus stacks and time-lapses, each decided as one: {report.sets:,}")
     return lines
 
 
-def interest_lines(summary: dict[str, Any]) -> list[str]:
+def interest_lines(report: PassReport) -> list[str]:
     """How each preference was read, so that a misreading is plain."""
     rows = []
-    for interest in sorted(summary["interests"], key=lambda interest: -interest["score"]):
+    for interest in sorted(report.interests, key=lambda interest: -interest["score"]):
         reading = {"category": f" (category {interest['name']})", "phrase": " (phrase)"}.get(interest["kind"], "")
         matching = f"{interest['photos']:,} match, {interest['keep']:,} kept" if interest["photos"] else "none match"
-        rows.append(
-            (
-                f"{'more' if interest['score'] > 0 else 'less'} {interest['score']:+5.2f}  {interest['text']}{reading}",
-                matching,
-            )
-        )
+        label = f"{'more' if interest['score'] > 0 else 'less'} {interest['score']:+5.2f}  {interest['text']}{reading}"
+        rows.append((label, matching))
     width = max((len(label) for label, _ in rows), default=0)
     return ["Interests:", *(f"  {label:<{width}}  {matching}" for label, matching in rows)] if rows else []
 
 
-def problem_lines(summary: dict[str, Any], most: int | None = None) -> list[str]:
+def problem_lines(report: PassReport, most: int | None = None) -> list[str]:
     lines = []
-    for kind, heading in _HEADINGS.items():
-        if problems := [problem for problem in summary["problems"] if problem["kind"] == kind]:
+    for kind, heading in PROBLEM_HEADINGS.items():
+        if problems := [problem for problem in report.problems if problem["kind"] == kind]:
             lines.append(f"{heading} ({len(problems):,}):")
             lines += [f"  {problem['path']}: {problem['cause']}" for problem in problems[:most]]
             if most and len(problems) > most:
                 lines.append(f"  and {len(problems) - most:,} more, which `rics status` lists")
-    if summary["still_copying"]:
-        lines.append(f"{summary['still_copying']:,} files are still being written, and wait for the next pass.")
-    if summary["host_error"]:
-        lines.append(f"The server failed: {summary['host_error']}. The favourites last seen hold.")
-    if summary["queued"]:
-        until = "answers" if summary["host_error"] else "has indexed them. If it has, check host.paths"
-        lines.append(f"{summary['queued']:,} changes are queued until the server {until}.")
-    return lines + list(summary["notes"])
+    if report.still_copying:
+        lines.append(f"{report.still_copying:,} files are still being written, and wait for the next pass.")
+    if report.host_error:
+        lines.append(f"The server failed: {report.host_error}. The favourites last seen hold.")
+    if report.queued:
+        until = "answers" if report.host_error else "has indexed them. If it has, check host.paths"
+        lines.append(f"{report.queued:,} changes are queued until the server {until}.")
+    return lines + list(report.notes)
 
 
-def offer_lines(summary: dict[str, Any]) -> list[str]:
-    if not summary["offers"]:
+def offer_lines(report: PassReport) -> list[str]:
+    if not report.offers:
         return []
     return ["auto archives only repeats. To free more space, set a budget in the config or with --keep:"] + [
         f"  keep: {offer['keep']}    # keeps {offer['photos']:,} photos, frees {format_size(offer['frees_bytes'])}"
-        for offer in summary["offers"]
+        for offer in report.offers
     ]

@@ -1,25 +1,26 @@
 """The command line's grammar."""
 
 import argparse
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from rics_plugin import __version__
 from rics_plugin.core.budget import FORMS, Budget
 from rics_plugin.core.text import usable_text
 
+T = TypeVar("T")
 
-def _budget(text: str) -> Budget:
+
+def _parsed(parse: Callable[[str], T], text: str) -> T:
     try:
-        return Budget.parse(text)
+        return parse(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(f"found {text!r}; accepted: {error}") from None
 
 
-def _text(text: str) -> str:
-    try:
-        return usable_text(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(f"found {text!r}; accepted: {error}") from None
+_budget, _text = partial(_parsed, Budget.parse), partial(_parsed, usable_text)
 
 
 def _path(text: str) -> Path:
@@ -42,6 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
         epilog="Start with: rics run ~/Pictures",
     )
     parser.add_argument("--version", action="version", version=f"rics {__version__}")
+    parser.set_defaults(library=None, keep=None)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, library: bool = True) -> argparse.ArgumentParser:
@@ -66,7 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
     ):
         run.add_argument(flag, action="store_true", help=summary)
 
-    init = command("init", "write a commented config, and say what to set in digiKam", library=False)
+    init = command("init", "write a commented config, and say how to set up the host", library=False)
     init.add_argument("library", type=_path, metavar="LIBRARY", help="your photo folder")
     init.add_argument("--force", action="store_true", help="replace an existing config")
 

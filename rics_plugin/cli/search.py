@@ -6,8 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from rics_plugin.app.review.decided import decided
-from rics_plugin.app.review.outcome import describe
+from rics_plugin.app.review.outcome import decided, describe
 from rics_plugin.app.review.search import by_photo, by_text
 from rics_plugin.cli import output
 from rics_plugin.config.schema import MAX_PHRASE
@@ -22,7 +21,7 @@ def main(arguments: Namespace) -> int:
         raise UsageError("search: give either a text, as in `rics search red boats`, or --like PHOTO")
     if arguments.text and not (any(map(str.isalnum, text)) and len(text) <= MAX_PHRASE):
         raise UsageError(f"search: found {text[:MAX_PHRASE]!r}; accepted: words, of up to {MAX_PHRASE} characters")
-    with decided(arguments, or_draft=not arguments.kept) as outcome:
+    with decided(arguments.source, arguments.dry_run, or_dry_run=not arguments.kept) as outcome:
         ledger, shots = outcome.ledger, outcome.ledger.present
         wanted = shots.kept | (not arguments.kept)
         scores: Floats = np.zeros(0)

@@ -1,4 +1,4 @@
-"""The sample config and the reference table, both written from the schema."""
+"""The sample config, written from the schema."""
 
 import textwrap
 from collections.abc import Iterator
@@ -25,16 +25,3 @@ def _sample_lines(section: type[Section], library_line: str, indent: str) -> Ite
             yield library_line if name == "library" else f"{indent}#{name}: {(field.examples or [])[0]}"
         if not indent:
             yield ""
-
-
-def reference_table() -> str:
-    return "\n".join(["| Key | Default | Accepts | Meaning |", "|---|---|---|---|", *_rows(Settings, "")])
-
-
-def _rows(section: type[Section], prefix: str) -> Iterator[str]:
-    for name, field in section.model_fields.items():
-        if isinstance(field.default, Section):
-            yield from _rows(type(field.default), f"{name}.")
-        else:
-            default = "" if field.default in (None, (), {}, "") else f"`{str(field.default).replace('False', 'false')}`"
-            yield f"| `{prefix}{name}` | {default} | {field.title} | {field.description} |"

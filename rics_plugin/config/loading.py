@@ -1,71 +1,21 @@
 """Reads the config file and reports all its faults at once."""
 
-import os
 import re
 import reprlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from rics_plugin.config.schema import Section, Settings, suggestion
-from rics_plugin.core.budget import Budget
 from rics_plugin.core.errors import UsageError, cause
 
 MAX_CONFIG_BYTES = 1_000_000
 _short = reprlib.Repr()
 _short.maxstring, _short.maxlevel = 200, 2
-
-
-def default_config_file() -> Path:
-    return platformdirs.user_config_path("rics", appauthor=False) / "config.yaml"
-
-
-@dataclass(frozen=True)
-class ConfigSource:
-    """The config file, and what the command line sets over it."""
-
-    named_file: Path | None = None
-    library: Path | None = None
-    keep: Budget | None = None
-
-    @property
-    def file(self) -> Path:
-        return (self.named_file or default_config_file()).expanduser().absolute()
-
-    def load(self) -> Settings:
-        settings = _read(self.file) if self.named_file or self.file.exists() else Settings()
-        if self.library is not None:
-            folder = Path(os.path.realpath(os.path.expanduser(self.library)))
-            settings = settings.model_copy(update={"library": (folder,)})
-        if self.keep is not None:
-            settings = settings.model_copy(update={"keep": self.keep})
-        if clashes := list(_clashes(settings)):
-            raise UsageError("\n".join(f"{self.file}: {clash}" for clash in clashes))
-        places = {name: tuple(self._find(path, settings) for path in paths) for name, paths in settings.examples}
-        return settings.model_copy(update={"examples": settings.examples.model_copy(update=places)})
-
-    def _find(self, example: Path, settings: Settings) -> Path:
-        places = [folder / os.path.expanduser(example) for folder in (*settings.library, self.file.parent)]
-        return Path(os.path.realpath(next(filter(os.path.exists, places), places[0])))
-
-
-def _clashes(settings: Settings) -> Iterator[str]:
-    if settings.state_dir and any(map(settings.state_dir.is_relative_to, settings.library)):
-        yield f"state_dir: found '{settings.state_dir}'; accepted: a folder outside the library"
-    host, folder = settings.host, settings.sidecar.yaml_folder
-    for root in settings.library if folder else ():
-        if folder and folder.is_relative_to(root) and not any(p[0] == "." for p in folder.relative_to(root).parts):
-            yield f"sidecar.folder: found '{folder}'; accepted: a folder outside the library, or a hidden one"
-    if folder and host.name == "immich":
-        yield "sidecar.format: found 'yaml'; accepted: xmp, which is all that Immich reads"
-    if (folder or (host.url and host.name == "photoprism")) and len(settings.roots) > 1 and not host.paths:
-        yield "host.paths: found none; accepted: where each of the library's folders lies in PhotoPrism's originals"
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -98,7 +48,8 @@ class _TextLoader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def _read(file: Path) -> Settings:
+def read_config(file: Path, choices: Mapping[str, Callable[[], list[str]]]) -> Settings:
+    """`choices` gives the accepted names for "host" and for "format"."""
     try:
         with file.open("rb") as stream:
             data = stream.read(MAX_CONFIG_BYTES + 1)
@@ -121,7 +72,7 @@ def _read(file: Path) -> Settings:
     except RecursionError as error:
         raise UsageError(f"{file}: nested too deeply") from error
     try:
-        return Settings.model_validate(values or {}, context={"folder": file.parent})
+        return Settings.model_validate(values or {}, context={"folder": file.parent, **choices})
     except ValidationError as error:
         raise UsageError("\n".join(f"{file}: {_explain(fault)}" for fault in error.errors())) from error
 

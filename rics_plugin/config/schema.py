@@ -8,16 +8,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from rics_plugin.core.budget import FORMS, Budget
 from rics_plugin.core.text import usable_text
@@ -73,6 +65,16 @@ def _text_edit(method: str, *arguments: str) -> BeforeValidator:
     return BeforeValidator(lambda value: getattr(value, method)(*arguments) if isinstance(value, str) else value)
 
 
+def _registered(kind: str) -> AfterValidator:
+    def check(name: str, info: ValidationInfo) -> str:
+        *others, last = names = info.context[kind]() if info.context else [name]
+        if name not in names:
+            raise ValueError(f"{', '.join(others)} or {last}")
+        return name
+
+    return AfterValidator(check)
+
+
 _one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
 _any_case = _text_edit("casefold")
 _decimal_comma = _text_edit("replace", ",", ".")
@@ -99,10 +101,10 @@ def _texts_in(value: object) -> Iterable[str]:
     return (part for part in found.values() if isinstance(part, str))
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Section(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
 
-    @field_validator("*", mode="before")
+    @pydantic.field_validator("*", mode="before")
     @classmethod
     def _text_is_usable(cls, value: Any, info: ValidationInfo) -> Any:
         if not isinstance(cls.model_fields[info.field_name or ""].default, Section):  # which checks its own keys
@@ -110,7 +112,7 @@ class Section(BaseModel):
                 usable_text(text)
         return value
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _blank_means_default(cls, values: Any) -> Any:
         if not isinstance(values, dict):
@@ -157,8 +159,8 @@ class ExamplePhotos(Section):
     )
 
 
-class Host(Section):
-    name: Annotated[Literal["digikam", "darktable", "photoprism", "immich", "none"], _any_case] = option(
+class HostSettings(Section):
+    name: Annotated[str, _any_case, _registered("host")] = option(
         "digikam",
         accepts="digikam, darktable, photoprism, immich or none",
         about="Your photo manager. rics also reads digiKam's database, and calls the two servers if given a url.",
@@ -199,20 +201,14 @@ class Host(Section):
         example="{~/Pictures: /mnt/photos}",
     )
 
-    @model_validator(mode="after")
-    def _url_needs_a_server(self) -> Self:
-        if self.url and self.name not in ("photoprism", "immich"):
-            raise ValueError("a url only with name: photoprism or name: immich")
-        return self
-
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _name_alone(cls, value: Any) -> Any:
         return {"name": value} if isinstance(value, str) else value
 
 
 class Sidecar(Section):
-    format: Annotated[Literal["xmp", "yaml"], _any_case] = option(
+    format: Annotated[str, _any_case, _registered("format")] = option(
         "xmp",
         accepts="xmp or yaml",
         about="xmp goes beside each photo. yaml is PhotoPrism's, and writes nothing into the library.",
@@ -225,15 +221,16 @@ class Sidecar(Section):
         False, accepts="true or false", about="Tags only photos that are or once were archived.", example="false"
     )
 
-    @model_validator(mode="after")
-    def _yaml_needs_a_folder(self) -> Self:
-        if self.format == "yaml" and not self.folder:
-            raise ValueError("format: yaml only with a folder, since a YAML file beside a photo hides PhotoPrism's own")
+    @pydantic.model_validator(mode="after")
+    def _others_need_a_folder(self) -> Self:
+        if self.format != "xmp" and not self.folder:
+            raise ValueError(f"format: {self.format} only with a folder, since beside a photo it hides the host's own")
         return self
 
     @property
-    def yaml_folder(self) -> Path | None:
-        return self.folder if self.format == "yaml" else None
+    def own_folder(self) -> Path | None:
+        """None where sidecars go beside the photos."""
+        return None if self.format == "xmp" else self.folder
 
 
 class Hooks(Section):
@@ -289,7 +286,7 @@ class Settings(Section):
         example='[Screenshots, 2024/scans, "*.gif"]',
     )
     sidecar: Sidecar = Sidecar()
-    host: Host = Host()
+    host: HostSettings = HostSettings()
     hooks: Hooks = Hooks()
     workers: int = option(
         0,
@@ -323,3 +320,6 @@ class Settings(Section):
         """The library's folders, less those that lie inside another."""
         folders = set(self.library)
         return sorted(str(folder) for folder in folders if folders.isdisjoint(folder.parents))
+
+    def in_folders(self, folders: Iterable[str]) -> Self:
+        return self.model_copy(update={"library": tuple(map(Path, folders))})

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating]
 Ints: TypeAlias = NDArray[np.integer]
 Mask: TypeAlias = NDArray[np.bool_]
+Texts: TypeAlias = NDArray[Any]
+Array = TypeVar("Array", bound=NDArray[Any])
 RowFunction: TypeAlias = Callable[[Floats], Floats]
 
 _BLOCK = 512
@@ -18,6 +20,11 @@ _BLOCK = 512
 def in_blocks(length: int, size: int = _BLOCK) -> Iterator[slice]:
     """A block of vectors fits into the processor's cache."""
     return (slice(start, start + size) for start in range(0, length, size))
+
+
+def at_rows(column: Array, rows: Ints, otherwise: object) -> Array:
+    """Gives `otherwise` for a row of -1."""
+    return cast(Array, np.append(column, np.array(otherwise, column.dtype))[rows])
 
 
 def widen(values: Floats) -> Floats:

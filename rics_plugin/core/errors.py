@@ -21,8 +21,24 @@ class DamagedStateError(RicsError):
     """A pass sets the damaged part aside and starts again."""
 
 
+class HostError(RicsError):
+    """The photo manager cannot be read or reached."""
+
+
+class HeldBackError(Exception):
+    """Tagging this photo could cost the user something."""
+
+
 class BadFileError(Exception):
     """One file cannot be used. The caller adds its name and carries on with the rest."""
+
+
+class BadSidecarError(Exception):
+    """Its arguments are the sidecar's path and the cause."""
+
+
+class ChangedMeanwhileError(Exception):
+    """Another program wrote the sidecar after we read it."""
 
 
 def cause(error: BaseException) -> str:

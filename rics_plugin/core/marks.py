@@ -1,9 +1,15 @@
-"""Our tags, and what the user has said of a photo."""
+"""Our tags, what the user has said of a photo, and the holdings by which two shots are compared for that."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
+
+import xxhash
+
+from rics_plugin.core.text import fold
 
 Decision = Literal["keep", "archive"]
 TAG_ROOT = "rics"
@@ -11,6 +17,21 @@ DECISION_TAGS: dict[Decision, str] = {"keep": "rics-keep", "archive": "rics-arch
 ALWAYS_KEEP = "rics-always-keep"
 ALWAYS_ARCHIVE = "rics-always-archive"
 Place = tuple[float, float]  # latitude and longitude
+Holdings = frozenset[str]  # what a shot holds besides its picture. A keeper covers a copy only if it holds all of those
+_SAME_MOMENT_SECONDS, _DAY = 2, 86400
+_DEGREE_STEPS = 10_000  # of about 11 m
+_OFF_ROUND_NUMBERS = 0.4137  # or a position typed with five decimals could lie on a border between two steps
+# What cameras and apps write where a caption goes.
+_JUNK = re.compile(
+    r"(olympus|(konica )?minolta|kodak|sanyo|samsung|exif) digital (still )?camera|sony dsc|samsung( csc)?|"
+    r"<(digimax|samsung|kenox)[^>]*>|dcim[\\/].*|default|screenshot|untitled|binary comment|exif_jpeg_\w+|"
+    r"op(lus|po)_\d+|lavc[\d.]+|created with gimp|(processed with vsco|optimized by jpegmini|creator: gd-jpeg).*|"
+    r"(?=.*\b(filter|module|touch|algolist) ?:)( ?[\w-]+ ?:[^;]*;){3}.*|.*\ufffd{3}.*|[-_. ]*"
+)
+_BOOKKEEPING = re.compile(
+    rf"(darktable|_digikam_internal_tags_|auto)/.*|people/(unknown|unconfirmed|ignored)|{TAG_ROOT}(/.*)?|"
+    rf"(.*/)?({ALWAYS_KEEP}|{ALWAYS_ARCHIVE})"
+)
 
 
 class Marks(NamedTuple):
@@ -41,15 +62,10 @@ class Marks(NamedTuple):
 
     def after_edit(self, before: "Marks", after: "Marks") -> "Marks":
         """These marks of a sidecar, once an edit inside its photo is carried over."""
-        sets = (
-            ours - (old - new) | (new - old) for ours, old, new in zip(*map(_sets, (self, before, after)), strict=True)
-        )
-        return Marks(
-            after.rating if self.rating in (None, before.rating) else self.rating,
-            after.pick if self.pick == before.pick else self.pick,
-            self.edited,
-            *sets,
-        )
+        triples = zip(*map(_sets, (self, before, after)), strict=True)
+        sets = (ours - (old - new) | (new - old) for ours, old, new in triples)
+        rating = after.rating if self.rating in (None, before.rating) else self.rating
+        return Marks(rating, after.pick if self.pick == before.pick else self.pick, self.edited, *sets)
 
     def to_json(self) -> str:
         return json.dumps([self.rating, self.pick, self.edited, *map(sorted, _sets(self))])
@@ -75,3 +91,106 @@ def highest(all_marks: Iterable[Marks]) -> Marks:
         sets = map(frozenset.union, _sets(first), _sets(other))
         first = Marks(max(ratings, default=None), max(picks, default=0), first.edited or other.edited, *sets)
     return first
+
+
+class Kind(StrEnum):
+    """The names are stored. In the order in which `explain` names them."""
+
+    VIDEO = "video"
+    RAW = "raw"
+    FILE = "file"  # a further picture file of its shot
+    FRAMES = "frames"
+    MAP = "map"  # of depth or gain
+    TONES = "tones"  # more than 8 bits
+    EDIT = "edit"
+    STARS = "stars"  # one holding for each star, so that four stars hold three
+    PICK = "pick"
+    LABEL = "label"
+    MEMO = "memo"
+    TITLE = "title"
+    CAPTION = "caption"
+    NAME = "name"
+    KEYWORD = "keyword"
+    SET_DATE = "set-date"  # one that the user gave it, in a host or a side file
+    POSITION = "position"
+    DATE = "date"  # that it has one at all
+
+
+def holding(kind: Kind, value: str | bytes = "") -> str:
+    """Only a hash of the value is kept, since all that matters is whether another shot has the same."""
+    data = value.encode(errors="surrogatepass") if isinstance(value, str) else value
+    return f"{kind}:{xxhash.xxh3_64_hexdigest(data)[:12]}" if data else str(kind)
+
+
+def kind_of(held: str) -> Kind:
+    return Kind(held.partition(":")[0])
+
+
+def name_kinds(holdings: Iterable[str], between: str = " ") -> str:
+    kinds = set(map(kind_of, holdings))
+    return between.join(kind for kind in Kind if kind in kinds)
+
+
+def pack_holdings(holdings: Iterable[str]) -> str:
+    return " ".join(sorted(set(holdings)))
+
+
+@lru_cache(maxsize=4096)
+def unpack_holdings(text: str) -> Holdings:
+    return frozenset(text.split())
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def text_holdings(kind: Kind, texts: Iterable[str]) -> Holdings:
+    return frozenset(holding(kind, text) for text in map(_plain, texts) if not _JUNK.fullmatch(text[:1000]))
+
+
+def label_holdings(labels: Iterable[str]) -> Holdings:
+    return frozenset(holding(Kind.LABEL, label) for label in map(_plain, labels) if label not in ("", "0", "none"))
+
+
+def keyword_holdings(tags: Iterable[str], names: Iterable[str] = ()) -> Iterator[str]:
+    """Hosts add a tag's levels as keywords, and file a name under People, so neither adds a holding."""
+    people = set(map(_plain, names)) - {""}
+    yield from (holding(kind, name) for name in people for kind in (Kind.NAME, Kind.KEYWORD))
+    for tag in tags:
+        levels = [level for level in map(_plain, re.split("[/|]", tag)) if level]
+        if levels and levels[-1] not in people and not _BOOKKEEPING.fullmatch(path := "/".join(levels)):
+            yield from (holding(Kind.KEYWORD, word) for word in (path, *levels))
+
+
+def holdings_of(marks: Marks, in_photos: Marks) -> Holdings:
+    """`marks` are a shot's from all sources, and `in_photos` those inside its pictures. One value is one holding."""
+    held = {*marks.held, *in_photos.held, *keyword_holdings(marks.tags | in_photos.tags, marks.names)}
+    held.update(holding(Kind.STARS, str(star)) for star in range(min(marks.rating or 0, 5)))
+    places = [place for place in marks.places if not any(_is_near(place, own) for own in in_photos.places)]
+    held.update(map(_place_holding, (*in_photos.places, *places)))
+    held.update(holding(Kind.SET_DATE, str(round(date))) for date in _set_dates(marks, in_photos.dates))
+    flags = {Kind.PICK: marks.pick > 0, Kind.DATE: marks.dates or marks.utc_dates or in_photos.dates}
+    return frozenset(held.union(holding(kind) for kind, is_held in flags.items() if is_held))
+
+
+def _set_dates(marks: Marks, own: frozenset[float]) -> Iterator[float]:
+    for date in marks.dates:
+        is_only_a_day = not date % _DAY and any(0 <= other - date < _DAY for other in own | marks.dates - {date})
+        if not is_only_a_day and all(abs(date - other) > _SAME_MOMENT_SECONDS for other in own):
+            yield date
+    # A day is more than any time zone explains.
+    yield from (date for date in marks.utc_dates if own and all(abs(date - other) > _DAY for other in own))
+
+
+def real_places(*positions: Iterable[float] | None) -> frozenset[Place]:
+    """A camera without a fix says 0, 0."""
+    pairs = (tuple(position)[:2] for position in positions if position)
+    return frozenset((north, east) for north, east in pairs if (north or east) and abs(north) + abs(east) <= 270)
+
+
+def _is_near(one: Place, other: Place) -> bool:
+    return all(abs(ours - theirs) * _DEGREE_STEPS < 1 for ours, theirs in zip(one, other, strict=True))
+
+
+def _place_holding(place: Place) -> str:
+    return holding(Kind.POSITION, str([(degrees * _DEGREE_STEPS + _OFF_ROUND_NUMBERS) // 1 for degrees in place]))

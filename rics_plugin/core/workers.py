@@ -5,12 +5,13 @@ import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
+
+from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from rics_plugin.core.errors import RicsError
 
@@ -18,7 +19,9 @@ Task = TypeVar("Task")
 T = TypeVar("T")
 TIME_LIMIT_SECONDS = 120.0
 MAX_WORKERS = 16
-_TASKS_AHEAD = 3  # keeps a worker busy while the parent commits
+_TASKS_AHEAD = 4  # keeps a worker busy while the parent commits
+CONSTS.sleep_unit, CONSTS.term_timeout = 0.02, 0  # or closing a pool would take longer than a new photo does
+_work: Callable[[Any], Any]  # in a worker
 
 
 @dataclass(frozen=True)
@@ -45,79 +48,39 @@ class Pool(Generic[Task, T]):
 
     def __init__(self, work: Callable[[Task], T], count: int = 0, time_limit: float = TIME_LIMIT_SECONDS) -> None:
         self._work, self._count, self._time_limit = work, count or core_count(), time_limit
-        self._workers: list[_Worker] = []
+        self._pool: ProcessPool | None = None
+        self._size = 0
 
     def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, T | Lost]]:
         """Yields each task with its result as it is ready. An exception in the work ends the whole job."""
-        waiting, workers = deque(tasks), self._workers
-        while waiting or any(worker.tasks for worker in workers):
-            idle = sum(not worker.tasks for worker in workers)
-            starting = [_Worker() for _ in range(min(self._count - len(workers), len(waiting) - idle))]
-            workers += starting
-            for worker in starting:
-                worker.send(self._work)
-            for depth in range(_TASKS_AHEAD):
-                for worker in workers:
-                    if waiting and len(worker.tasks) <= depth:
-                        worker.give(waiting.popleft())
-            busy = [worker for worker in workers if worker.tasks]
-            wait([worker.pipe for worker in busy], min(1.0, self._time_limit))
-            for worker in busy:
-                result = worker.collect(self._time_limit)
-                if result is not None:
-                    yield worker.tasks.popleft(), result
-                if isinstance(result, Lost):
-                    worker.stop()
-                    workers.remove(worker)
-                    waiting.extendleft(worker.tasks)
+        waiting, running = deque(tasks), dict[Future[T], Task]()
+        if (size := min(self._count, len(waiting))) > self._size:
+            self.close()
+            context = multiprocessing.get_context("spawn")
+            self._pool, self._size = ProcessPool(size, 0, _start, [self._work], context), size
+            with _interrupts_ignored():
+                _ = self._pool.active  # starts the workers
+        while self._pool and (waiting or running):
+            while waiting and len(running) < _TASKS_AHEAD * self._size and self._pool.active:
+                task = waiting.popleft()
+                running[self._pool.submit(_run, self._time_limit, task)] = task
+            done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
+            if not self._pool.active:
+                raise RicsError("a worker process could not start; the machine may be out of memory")
+            yield from ((running.pop(own), self._result(own)) for own in done)
+
+    def _result(self, done: Future[T]) -> T | Lost:
+        try:
+            return done.result()
+        except TimeoutError:
+            return Lost(f"not decoded after {self._time_limit:g} seconds")
+        except ProcessExpired:
+            return Lost("it crashed the decoder")
 
     def close(self) -> None:
-        while self._workers:
-            self._workers.pop().stop()
-
-
-class _Worker:
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        with _interrupts_ignored():
-            self._process.start()
-        theirs.close()
-        self.tasks: deque[Any] = deque()
-        self._ready = False
-        self._since = time.monotonic()
-
-    def send(self, message: object) -> None:
-        with contextlib.suppress(OSError):  # a dead worker is noticed in `collect`
-            self.pipe.send(message)
-
-    def give(self, task: object) -> None:
-        if not self.tasks:
-            self._since = time.monotonic()
-        self.tasks.append(task)
-        self.send(task)
-
-    def collect(self, time_limit: float) -> Any:
-        """The result of the oldest task, or None if there is none yet."""
-        try:
-            if not self.pipe.poll():
-                late = self._ready and time.monotonic() - self._since > time_limit
-                return Lost(f"not decoded after {time_limit:g} seconds") if late else None
-            result = self.pipe.recv()
-        except (EOFError, OSError):
-            if not self._ready:
-                raise RicsError("a worker process could not start; the machine may be out of memory") from None
-            return Lost("it crashed the decoder")
-        self._ready, self._since = True, time.monotonic()
-        if isinstance(result, Exception):
-            raise result
-        return result
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
+        if self._pool:
+            self._pool.stop()
+            self._pool.join()
 
 
 @contextlib.contextmanager
@@ -133,17 +96,13 @@ def _interrupts_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(pipe: Connection) -> None:
+def _start(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
     # Only the parent stops a worker, or a shutdown would be blamed on the photo in hand.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # decoders print warnings that name no file
-    with contextlib.suppress(EOFError, OSError):  # the parent is gone
-        work = pipe.recv()
-        pipe.send(None)
-        while True:
-            task = pipe.recv()
-            try:
-                result = work(task)
-            except Exception as error:
-                result = error
-            pipe.send(result)
+
+
+def _run(task: object) -> Any:
+    return _work(task)

@@ -1,4 +1,4 @@
-"""Tells capture times from dates that someone gave to a batch, and finds the beat of an interval timer."""
+"""Reads capture times: which can be trusted, where an interval timer beats, and where one event ends."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -13,6 +13,8 @@ _MOST_IN_A_SECOND, _UNLIKE_COSINES = 40, (0.45, 0.75)
 _DAY = 86_400
 FEWEST_LAPSED, _SHORTEST_SECONDS = 8, 7
 _WAVER, _MOST_SKIPPED, _LONGEST_STUMBLE = 0.2, 4, 5
+GAP_SECONDS = 8 * 3600
+MIN_SHOTS = 3  # or every stray snapshot would claim a place in the budget
 
 
 def trusted_times(taken: Floats, vectors: Vectors, counted: Mask) -> Floats:
@@ -43,3 +45,13 @@ def steady_runs(moment: Floats, pixels: Ints, wanted: Mask) -> Iterator[Ints]:
             run = rows[max(start, part[0] - 2) : min(end, part[-1] + 3) + 2] if len(part) else part
             if len(run) >= FEWEST_LAPSED and len(part) >= len(run) / 3 and np.ptp(moment[run]) >= _SHORTEST_SECONDS:
                 yield run
+
+
+def find_events(taken: Floats) -> Ints:
+    """Each shot's event, or -1. An unknown time is NaN."""
+    dated = np.flatnonzero(~np.isnan(taken))
+    dated = dated[np.argsort(taken[dated])]
+    runs = np.cumsum(np.diff(taken[dated], prepend=-np.inf) > GAP_SECONDS)
+    events = np.full(len(taken), -1)
+    events[dated] = np.where(np.bincount(runs)[runs] >= MIN_SHOTS, runs, -1)
+    return events

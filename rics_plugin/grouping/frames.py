@@ -1,48 +1,36 @@
-"""What is known of every shot at a glance, and the way to ask for a closer look."""
+"""What is known of every shot at a glance, and the rounds in which closer looks are asked for and taken together."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
-from typing import Protocol
+from itertools import count
+from typing import TypeVar
 
 import numpy as np
 
 from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors
 from rics_plugin.grouping.clocks import trusted_times
-from rics_plugin.signals.findings import Examination, Overlay
-from rics_plugin.signals.quality import Inspection
-from rics_plugin.signals.sketches import Comparison
+from rics_plugin.signals.evidence import Evidence, PendingError
 from rics_plugin.store.ledger import Ledger
 
 RETAKE_SECONDS = 60
 BIAS_STEP = 0.2
 _SMALLER = 0.8  # of the pixels
+G = TypeVar("G")
+R = TypeVar("R")
+_HOPEFUL_ROUNDS = 4
+_TRIES = 4  # leaders that a shot is compared with, which bounds the work on a large group
 
 
-class PendingError(Exception):
-    """The look has been asked for, and will be there after `Evidence.fetch`."""
+class Handicap(IntEnum):
+    """No shot covers another that has a lower one."""
 
-
-class Evidence(Protocol):
-    """What is too costly to work out for every photo. None is the answer where a file cannot be read."""
-
-    def compare(self, one: int, other: int, closely: bool = False) -> Comparison | None:
-        """A close comparison needs both to have been inspected."""
-
-    def levels_apart(self, one: int, other: int) -> float:
-        """Between their sketches, turned so that they agree best."""
-
-    def inspect(self, groups: Sequence[Sequence[int]], documents: Mask) -> Mapping[int, Inspection]:
-        """Leaves out those that cannot be read."""
-
-    # These three raise PendingError at first.
-    def examination(self, shot: int) -> Examination | None: ...
-
-    def overlay(self, one: int, other: int) -> Overlay | None: ...
-
-    def show_same_people(self, one: int, other: int) -> bool: ...
-
-    def fetch(self) -> None: ...
+    NONE = 0
+    LINK = 1
+    OVERRULED = 2  # the user sent it to the archive
+    GONE = 3
 
 
 @dataclass(frozen=True)
@@ -57,17 +45,14 @@ class Frames:
         return len(self.shots)
 
     @cached_property
-    def standing(self) -> Ints:
-        """Lowest best: a file, a link, one that the user sent to the archive, one that has left.
-
-        No shot covers another of better standing.
-        """
-        return np.select([self.shots.gone, self.shots.pin < 0, self.shots.is_link], [3, 2, 1], 0)
+    def handicap(self) -> Ints:
+        cases = [self.shots.gone, self.shots.pin < 0, self.shots.is_link]
+        return np.select(cases, [Handicap.GONE, Handicap.OVERRULED, Handicap.LINK], Handicap.NONE)
 
     @cached_property
     def twin(self) -> Ints:
         """For each shot, the one that speaks for all those whose lead files have the same bytes."""
-        shots, order = self.shots, np.argsort(self.standing, kind="stable")
+        shots, order = self.shots, np.argsort(self.handicap, kind="stable")
         keys = 2 * shots.vector[order].astype(np.int64) + shots.named_edit[order]
         _, first, number = np.unique(keys, return_index=True, return_inverse=True)
         twin = np.empty_like(order)
@@ -110,6 +95,67 @@ class Frames:
     def is_graphic(self, one: int, other: int) -> bool:
         """On screens and paper, a small difference is the content."""
         found = self.evidence.compare(one, other)
-        return bool(
-            self.screenshot[[one, other]].any() or (found and found.graphic and self.document[[one, other]].any())
-        )
+        is_paper = found and found.graphic and self.document[[one, other]].any()
+        return bool(self.screenshot[[one, other]].any() or is_paper)
+
+
+@dataclass
+class Round:
+    """Most suspicions prove right. So at first a shot that waits for a look is passed over, and costs no other.
+
+    Where they prove wrong one after another, that would take a round for each. Later rounds go on as if it said no.
+    """
+
+    is_hopeful: bool
+    is_waiting: bool = False
+
+    @contextlib.contextmanager
+    def question(self) -> Iterator[None]:
+        try:
+            yield
+        except PendingError:
+            self.is_waiting = True
+            if self.is_hopeful:
+                raise
+
+
+def in_rounds(groups: Iterable[G], work: Callable[[G, Round], R], evidence: Evidence) -> Iterator[R]:
+    """Yields what `work` makes of each group once it lacks no look."""
+    waiting = list(groups)
+    for number in count():
+        groups, waiting = waiting, []
+        for group in groups:
+            result = work(group, own := Round(number < _HOPEFUL_ROUNDS))
+            if own.is_waiting:
+                waiting.append(group)
+            else:
+                yield result
+        if not waiting:
+            return
+        evidence.fetch()
+
+
+class Leaders:
+    """The shots of a group that nothing covers so far."""
+
+    def __init__(self, vectors: Floats) -> None:
+        """`vectors` are those of the whole group."""
+        self._shots, self._vectors, self._count = np.empty(len(vectors), int), np.empty_like(vectors), 0
+
+    @property
+    def shots(self) -> Ints:
+        return self._shots[: self._count]
+
+    def add(self, shot: int, vector: Floats) -> None:
+        self._shots[self._count], self._vectors[self._count] = shot, vector
+        self._count += 1
+
+    def replace(self, leader: int, shot: int, vector: Floats) -> None:
+        place = int(np.flatnonzero(self.shots == leader)[0])
+        self._shots[place], self._vectors[place] = shot, vector
+
+    def closest(self, vector: Floats, favour: Floats) -> list[tuple[int, float]]:
+        """A few leaders with their cosines. `favour` moves each up the list, or strikes it out with -inf."""
+        cosines = self._vectors[: self._count] @ vector
+        places = np.argsort(-(cosines + favour), kind="stable")[:_TRIES]
+        return [(int(self._shots[place]), float(cosines[place])) for place in places if favour[place] > -np.inf]

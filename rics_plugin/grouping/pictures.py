@@ -9,16 +9,57 @@ from typing import NamedTuple
 import numpy as np
 
 from rics_plugin.core.arrays import Ints, Mask
-from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
-from rics_plugin.grouping.relations import Edge
-from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
-from rics_plugin.grouping.sources import find_source
+from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, Handicap, Leaders, Round, in_rounds
+from rics_plugin.grouping.relations import WonBy
 from rics_plugin.grouping.suspects import COPY_COSINE, OUTLINE_LEVELS, VIEW_COSINE, Pairs
-from rics_plugin.signals.findings import Examination, Likeness, Overlay
+from rics_plugin.signals.evidence import PendingError
+from rics_plugin.signals.findings import Examination, Likeness, Overlay, Pedigree
 
 _EDIT_COSINE = 0.3  # a tight crop shows another subject
 _SAME_SKETCH_LEVELS = 14
 _SEEN_FROM_AFAR = 0.94  # the cosine from which a shot that can no longer be looked at counts as a copy
+
+
+class _Claim(NamedTuple):
+    """Higher is closer to the camera."""
+
+    origin: int
+    pedigree: Pedigree
+
+    def outweighs(self, other: "_Claim") -> bool:
+        """By more than its format."""
+        return (self.origin, self.pedigree == Pedigree.AS_SHOT) > (other.origin, other.pedigree == Pedigree.AS_SHOT)
+
+
+def find_source(frames: Frames, one: int, other: int, found: Overlay) -> tuple[int, WonBy]:
+    """1 for the first, -1 for the second, and 0 if either will do; with the reason, or DOUBT where the signs clash."""
+    if found == Overlay(Likeness.SAME):
+        return 0, WonBy.NONE
+    shots, examine = frames.shots, frames.evidence.examination
+    claims = [_Claim(int(shots.origin[shot]), (examine(shot) or Examination()).pedigree) for shot in (one, other)]
+    if found.likeness in (Likeness.SAME, Likeness.RESAVED, Likeness.TURNED):
+        return _of_one_size(claims, found, bool(frames.dates_apart(one, other) == 0))
+    if found.likeness == Likeness.ENLARGED:
+        larger = 1 if shots.pixels[one] > shots.pixels[other] else -1
+        large, small = claims[::larger]
+        if found.lead and small.outweighs(large):
+            return -larger, WonBy.ORIGIN
+        return larger, WonBy.SIZE if large > small else WonBy.DOUBT
+    large, small = claims[:: found.lead]
+    return found.lead, WonBy.DOUBT if small.outweighs(large) else WonBy.SIZE
+
+
+def _of_one_size(claims: list[_Claim], found: Overlay, have_one_date: bool) -> tuple[int, WonBy]:
+    if found.lead:
+        earlier, later = claims[:: found.lead]
+        if not later.outweighs(earlier):
+            return found.lead, WonBy.ORIGIN if earlier.outweighs(later) else WonBy.DESCENT
+        # An editor's export of the camera's shot came later, however fine it is. A scan without a date may not have.
+        return -found.lead, WonBy.ORIGIN if have_one_date and later.origin > earlier.origin else WonBy.DOUBT
+    ours, theirs = claims
+    if ours != theirs:
+        return 1 if ours > theirs else -1, WonBy.ORIGIN
+    return 1, WonBy.DOUBT if found.likeness == Likeness.TURNED or ours.pedigree == Pedigree.AS_SHOT else WonBy.FILE
 
 
 @dataclass
@@ -27,7 +68,7 @@ class Picture:
 
     source: int
     # What the source has over each copy. NONE is the same image data, and DOUBT does not make the copy needless.
-    copies: dict[int, Edge] = field(default_factory=dict)
+    copies: dict[int, WonBy] = field(default_factory=dict)
     original: int = -1  # of which it is a version
 
 
@@ -41,7 +82,10 @@ class _Verdict(NamedTuple):
     """What a shot is to a leader."""
 
     kinship: _Kinship
-    edge: Edge = Edge.NONE
+    won_by: WonBy = WonBy.NONE
+
+
+_Kin = tuple[int, _Verdict | None]  # a leader, or -1
 
 
 def find_pictures(frames: Frames, pairs: Pairs) -> list[Picture]:
@@ -81,9 +125,8 @@ def _is_suspect(frames: Frames, one: int, other: int, cosine: float) -> bool:
     is_dated_apart, is_one_second = frames.dates_apart(one, other) > 0, frames.seconds_apart(one, other) == 0
     if frames.evidence.levels_apart(one, other) <= _SAME_SKETCH_LEVELS:
         return True
-    if cosine < (_EDIT_COSINE if is_one_second else VIEW_COSINE) or (
-        is_dated_apart and not frames.differ_in_size(one, other)
-    ):
+    is_other_moment = is_dated_apart and not frames.differ_in_size(one, other)
+    if cosine < (_EDIT_COSINE if is_one_second else VIEW_COSINE) or is_other_moment:
         return False
     if is_resized and (is_one_second or (cosine >= COPY_COSINE and not frames.screenshot[[one, other]].all())):
         return True
@@ -95,7 +138,7 @@ def _is_suspect(frames: Frames, one: int, other: int, cosine: float) -> bool:
 def _sort(frames: Frames, group: Ints, round: Round) -> list[Picture]:
     """Each copy is compared with its source itself, so that small differences never add up along a chain."""
     shots = frames.shots[group]
-    order = group[np.lexsort((-shots.size, -shots.pixels, shots.named_edit, -shots.origin, frames.standing[group]))]
+    order = group[np.lexsort((-shots.size, -shots.pixels, shots.named_edit, -shots.origin, frames.handicap[group]))]
     vectors = frames.vectors[order]
     leaders, pictures, sources = Leaders(vectors), dict[int, Picture](), dict[int, int]()
     for shot, vector in zip(order.tolist(), vectors, strict=True):
@@ -107,26 +150,24 @@ def _sort(frames: Frames, group: Ints, round: Round) -> list[Picture]:
                 leaders.add(shot, vector)
                 pictures[shot] = Picture(shot, original=leader)
             elif verdict.kinship == _Kinship.COPY:
-                pictures[leader].copies[shot] = verdict.edge
+                pictures[leader].copies[shot] = verdict.won_by
             else:
                 leaders.replace(leader, shot, vector)
                 former, sources[leader] = pictures.pop(leader), shot
                 copies = {
-                    copy: Edge.DOUBT if verdict.edge == Edge.DOUBT else edge or verdict.edge
-                    for copy, edge in former.copies.items()
+                    copy: WonBy.DOUBT if verdict.won_by == WonBy.DOUBT else won_by or verdict.won_by
+                    for copy, won_by in former.copies.items()
                 }
-                pictures[shot] = Picture(shot, copies | {leader: verdict.edge}, former.original)
+                pictures[shot] = Picture(shot, copies | {leader: verdict.won_by}, former.original)
     for picture in pictures.values():
         while picture.original in sources:
             picture.original = sources[picture.original]
     return list(pictures.values())
 
 
-def _closest_kin(
-    frames: Frames, leaders: list[tuple[int, float]], shot: int, round: Round
-) -> tuple[int, _Verdict | None]:
+def _closest_kin(frames: Frames, leaders: list[tuple[int, float]], shot: int, round: Round) -> _Kin:
     """The copy of an edit is also a version of the original, so the search goes on past a version."""
-    found: tuple[int, _Verdict | None] = -1, None
+    found: _Kin = -1, None
     for leader, cosine in leaders:
         with round.question():
             verdict = _judge(frames, leader, shot, cosine) if _is_suspect(frames, leader, shot, cosine) else None
@@ -153,24 +194,24 @@ def _judge(frames: Frames, leader: int, shot: int, cosine: float) -> _Verdict | 
     is_dated_apart = frames.dates_apart(leader, shot) > 0
     if not (found := _overlay(frames, leader, shot)):
         is_gone_copy = frames.shots.gone[shot] and cosine >= _SEEN_FROM_AFAR and not is_dated_apart
-        return _Verdict(_Kinship.COPY, Edge.OPINION) if is_gone_copy else None
+        return _Verdict(_Kinship.COPY, WonBy.OPINION) if is_gone_copy else None
     if found.likeness in (Likeness.OTHER, Likeness.UNSURE):
         return None
     is_graphic = frames.is_graphic(leader, shot)
-    if found.likeness == Likeness.CHANGED and frames.standing[leader] == frames.standing[shot]:
+    if found.likeness == Likeness.CHANGED and frames.handicap[leader] == frames.handicap[shot]:
         ours, theirs = ((frames.evidence.examination(own) or Examination()).intact for own in (leader, shot))
         if ours != theirs:  # the change may be the damage, or it may not
-            return _Verdict(_Kinship.COPY if ours else _Kinship.SOURCE, Edge.DOUBT)
+            return _Verdict(_Kinship.COPY if ours else _Kinship.SOURCE, WonBy.DOUBT)
     if found.likeness == Likeness.CHANGED or (found.likeness == Likeness.DRESSED and is_graphic):
         # Two screens of one app differ no more than a screen and its edit do.
         is_version = frames.seconds_apart(leader, shot) == 0 or not (is_dated_apart or is_graphic)
         return _Verdict(_Kinship.VERSION) if is_version else None
-    if frames.standing[shot] > 1 and frames.standing[shot] > frames.standing[leader]:
-        return _Verdict(_Kinship.COPY, Edge.OPINION if frames.shots.pin[shot] < 0 else Edge.NONE)
-    lead, edge = find_source(frames, leader, shot, found)
-    if is_dated_apart and found == Overlay(Likeness.RESAVED) and edge != Edge.ORIGIN:
+    if frames.handicap[shot] >= Handicap.OVERRULED and frames.handicap[shot] > frames.handicap[leader]:
+        return _Verdict(_Kinship.COPY, WonBy.OPINION if frames.shots.pin[shot] < 0 else WonBy.NONE)
+    lead, won_by = find_source(frames, leader, shot, found)
+    if is_dated_apart and found == Overlay(Likeness.RESAVED) and won_by != WonBy.ORIGIN:
         return None  # a still scene on another day differs only by its noise
     if lead >= 0:
-        return _Verdict(_Kinship.COPY, edge)
-    is_barred = frames.standing[shot] > frames.standing[leader]
-    return _Verdict(_Kinship.COPY, Edge.DOUBT) if is_barred else _Verdict(_Kinship.SOURCE, edge)
+        return _Verdict(_Kinship.COPY, won_by)
+    is_barred = frames.handicap[shot] > frames.handicap[leader]
+    return _Verdict(_Kinship.COPY, WonBy.DOUBT) if is_barred else _Verdict(_Kinship.SOURCE, won_by)

@@ -1,12 +1,11 @@
 """How shots are related to each other. The numbers of both lists are stored."""
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rics_plugin.core.arrays import Ints
+from rics_plugin.core.arrays import Ints, Texts
 
 
 class Relation(IntEnum):
@@ -23,7 +22,7 @@ class Relation(IntEnum):
 SETS = (Relation.BRACKET, Relation.PANORAMA, Relation.FOCUS_STACK, Relation.TIME_LAPSE)
 
 
-class Edge(IntEnum):
+class WonBy(IntEnum):
     """What decided between a copy and its source, or a take and the best one."""
 
     NONE = 0
@@ -45,16 +44,16 @@ class Relations(NamedTuple):
     """One row per shot. Other shots are named by their row, and -1 is none."""
 
     leader: Ints  # the shot that covers it; else itself
-    whole: Ints  # the first shot of those that a budget keeps or archives together with it
+    bundle: Ints  # the first shot of those that a budget keeps or archives together with it
     relation: Ints
     related: Ints  # its source, its original, or the best take
-    edge: Ints
-    extra: NDArray[Any]  # for one that is not covered, the kinds of holding that the related shot lacks
+    won_by: Ints
+    holds_more: Texts  # for one that is not covered, the kinds of holding that the related shot lacks
 
     @classmethod
     def none(cls, length: int) -> "Relations":
         rows, zeros = np.arange(length), np.zeros(length, np.int8)
         return cls(rows, np.full(length, -1), zeros, np.full(length, -1), zeros.copy(), np.full(length, "", object))
 
-    def link(self, shot: int, relation: Relation, related: int, edge: Edge = Edge.NONE) -> None:
-        self.relation[shot], self.related[shot], self.edge[shot] = relation, related, edge
+    def link(self, shot: int, relation: Relation, related: int, won_by: WonBy = WonBy.NONE) -> None:
+        self.relation[shot], self.related[shot], self.won_by[shot] = relation, related, won_by

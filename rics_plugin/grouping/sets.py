@@ -1,6 +1,6 @@
 """Finds frames that are worth little apart: brackets, panoramas, focus stacks and time-lapses."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,10 +10,11 @@ from rics_plugin.grouping.clocks import FEWEST_LAPSED, steady_runs
 from rics_plugin.grouping.frames import BIAS_STEP, Frames
 from rics_plugin.grouping.suspects import VIEW_COSINE
 from rics_plugin.grouping.takes import FRAME_MISFIT
-from rics_plugin.signals.quality import Inspection, frames_for_all_detail
+from rics_plugin.signals.findings import Inspections, frames_for_all_detail
 from rics_plugin.signals.similarity.neighbours import cosines
 from rics_plugin.signals.sketches import Comparison
 
+_Joined = Callable[[int, int], bool]
 _GAP_SECONDS = 15
 _LONGEST_GAP_SECONDS = 35  # between the long exposures of a bracket
 _RELATED_COSINE, _SWEPT_COSINE = 0.45, 0.25
@@ -26,9 +27,7 @@ _WIND, _BY_HAND = 0.007, 0.02  # of the frame
 _DARK_LEVELS = 4  # frames that differ no more may be too dark to show whether they moved
 
 
-def _runs(
-    frames: Frames, by_time: Ints, gap: float, cosine: float, joined: Callable[[int, int], bool]
-) -> Iterator[Ints]:
+def _runs(frames: Frames, by_time: Ints, gap: float, cosine: float, joined: _Joined) -> Iterator[Ints]:
     """Stretches of two or more related shots, each joined to the one before."""
     close = np.flatnonzero(np.diff(frames.moment[by_time]) <= gap)
     close = close[cosines(frames.vectors, by_time[close], by_time[close + 1]) >= cosine]
@@ -110,7 +109,7 @@ def find_time_lapses(frames: Frames, wanted: Mask) -> Iterator[Ints]:
                 yield part
 
 
-def is_stack(frames: Frames, group: Ints, inspections: Mapping[int, Inspection]) -> bool:
+def is_stack(frames: Frames, group: Ints, inspections: Inspections) -> bool:
     """Nothing moves from frame to frame but the focus. By hand, more must speak for it than on a tripod."""
     shots = sorted(group.tolist(), key=lambda shot: (frames.moment[shot], shot))
     if np.isnan(frames.moment[shots]).any() or not all(shot in inspections for shot in shots):

@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy  # its parts load when they are first used, and most passes group nothing
 
 from rics_plugin.core.arrays import Floats, Ints, Mask
 from rics_plugin.grouping.clocks import steady_runs
@@ -49,9 +47,7 @@ class Pairs(NamedTuple):
         """Connected shots. A pair is tested only if it would join two groups."""
         if not len(self.left):
             return []
-        from scipy.cluster.hierarchy import DisjointSet  # slow to import
-
-        joined = DisjointSet(np.union1d(self.left, self.right).tolist())
+        joined = scipy.cluster.hierarchy.DisjointSet(np.union1d(self.left, self.right).tolist())
         for one, other, cosine in zip(*(column.tolist() for column in self), strict=True):
             if not joined.connected(one, other) and linked(one, other, cosine):
                 joined.merge(one, other)
@@ -61,8 +57,8 @@ class Pairs(NamedTuple):
 def components(length: int, links: Iterable[tuple[Ints, Ints]]) -> Ints:
     """Numbers the groups of rows that the links connect."""
     ends = tuple(map(np.concatenate, zip(*links, strict=True)))
-    graph = coo_array((np.ones(len(ends[0]), bool), ends), (length, length))
-    return np.asarray(connected_components(graph, directed=False)[1])
+    graph = scipy.sparse.coo_array((np.ones(len(ends[0]), bool), ends), (length, length))
+    return np.asarray(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])
 
 
 def _followers(line: Ints, steps: int = _NEXT_IN_LINE) -> tuple[Ints, Ints]:
@@ -94,7 +90,7 @@ def _same_outlines(frames: Frames) -> Iterator[tuple[Ints, Ints]]:
     rows = np.flatnonzero(frames.speaks)
     yield _sharing(frames.shots.outline, rows, 1)
     rows = rows[np.unique(frames.shots.outline[rows], return_index=True)[1]]
-    tree = KDTree(points := frames.outlines[rows], balanced_tree=False)
+    tree = scipy.spatial.KDTree(points := frames.outlines[rows], balanced_tree=False)
     found = tree.query(points, _CLOSEST_OUTLINES, p=np.inf, distance_upper_bound=OUTLINE_LEVELS + 0.5, workers=-1)[1]
     left, column = np.nonzero((found < len(rows)) & (found != np.arange(len(rows))[:, None]))
     yield rows[left], rows[found[left, column]]
@@ -109,20 +105,21 @@ def _named_alike(frames: Frames) -> tuple[Ints, Ints]:
     return frames.twin[left[wanted]], frames.twin[right[wanted]]
 
 
+def _soon_after(frames: Frames, wanted: Mask, steps: int) -> tuple[Ints, Ints]:
+    left, right = _followers(frames.by_time(wanted), steps)
+    return left[soon := frames.seconds_apart(left, right) <= RETAKE_SECONDS], right[soon]
+
+
 def in_succession(frames: Frames, wanted: Mask) -> Pairs:
-    left, right = _followers(frames.by_time(wanted))
-    soon = frames.seconds_apart(left, right) <= RETAKE_SECONDS
-    return Pairs.of(frames, left[soon], right[soon])
+    return Pairs.of(frames, *_soon_after(frames, wanted, _NEXT_IN_LINE))
 
 
 def same_raws(frames: Frames) -> tuple[Ints, Ints]:
     return _sharing(frames.shots.raw, np.flatnonzero(frames.shots.raw), 1)
 
 
-def find_circles(frames: Frames, alike: Pairs) -> Ints:
+def find_clusters(frames: Frames, alike: Pairs) -> Ints:
     """Numbers the groups of shots such that a shot's relations depend on its own group alone."""
-    left, right = _followers(frames.by_time(frames.speaks), 1)
-    soon = frames.seconds_apart(left, right) <= RETAKE_SECONDS
     lapses = (_followers(run, 1) for run in steady_runs(frames.moment, frames.shots.pixels, frames.speaks))
-    links = [alike[:2], (np.arange(len(frames)), frames.twin), same_raws(frames), (left[soon], right[soon])]
+    links = [alike[:2], (np.arange(len(frames)), frames.twin), same_raws(frames), _soon_after(frames, frames.speaks, 1)]
     return components(len(frames), [*links, *lapses])

@@ -1,7 +1,6 @@
 """Finds the takes of one moment. The best stays, and so does any on which the user has worked."""
 
 import contextlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -10,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rics_plugin.core.arrays import Floats, Ints, Mask
-from rics_plugin.core.holdings import Kind, holding, kind_of, name_kinds, unpack_holdings
-from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, PendingError
-from rics_plugin.grouping.relations import Edge, Relation, Relations
-from rics_plugin.grouping.rounds import Leaders, Round, in_rounds
+from rics_plugin.core.marks import Kind, holding, kind_of, name_kinds, unpack_holdings
+from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, Leaders, Round, in_rounds
+from rics_plugin.grouping.relations import Relation, Relations, WonBy
 from rics_plugin.grouping.suspects import COPY_COSINE, SOFT_CLARITY, VIEW_COSINE, Pairs
-from rics_plugin.library.scan import VIDEO_SUFFIXES, split_suffix
-from rics_plugin.signals.findings import Likeness, Overlay
-from rics_plugin.signals.quality import Inspection, frame_scores
-from rics_plugin.store.ledger import unpack
+from rics_plugin.signals.evidence import PendingError
+from rics_plugin.signals.findings import Inspections, Likeness, Overlay, frame_scores
+from rics_plugin.store.ledger import pictures_of
 
 FRAME_MISFIT = 1.0
 _FRAME_COSINE, _COPY_MISFIT, _PAGE_MISFIT = 0.94, 0.45, 1.5
@@ -81,9 +78,8 @@ class Takes:
 
     def _is_other(self, shot: int, found: Overlay) -> bool:
         """A lens that misses focus also zooms a little, so that its frame looks like a blurred crop."""
-        is_defocused = (
-            found.likeness == Likeness.UNSURE and found.lead and self.frames.shots.clarity[shot] < SOFT_CLARITY
-        )
+        is_soft = self.frames.shots.clarity[shot] < SOFT_CLARITY
+        is_defocused = found.likeness == Likeness.UNSURE and found.lead and is_soft
         return bool(found.likeness == Likeness.OTHER or is_defocused)
 
     def is_take(self, best: int, shot: int, cosine: float) -> bool:
@@ -107,46 +103,37 @@ class Takes:
         return evidence.show_same_people(best, shot) and bool((look := evidence.examination(best)) and look.intact)
 
 
-def cover_takes(
-    takes: Takes, groups: list[Ints], inspections: Mapping[int, Inspection], has_company: Mask, into: Relations
-) -> None:
+def cover_takes(takes: Takes, groups: list[Ints], inspections: Inspections, has_company: Mask, into: Relations) -> None:
     """`has_company` marks the shots of which a version or a copy stays."""
     shots = takes.frames.shots
     for found in in_rounds(groups, partial(_elect, takes, inspections), takes.frames.evidence):
-        for shot, best, edge in (own for own in found if into.relation[own[0]] != Relation.VERSION):
-            into.link(shot, Relation.TAKE, best, edge)
+        for shot, best, won_by in (own for own in found if into.relation[own[0]] != Relation.VERSION):
+            into.link(shot, Relation.TAKE, best, won_by)
             own, known = unpack_holdings(shots.holds[shot]), unpack_holdings(shots.holds[best])
             work = {held for held in own if kind_of(held) in (_WORK if held in known else _WORK | _WORDS)}
             work |= {holding(Kind.EDIT)} if shots.named_edit[shot] else set()
             # The camera saves each take in the same formats, so a further picture is the user's doing.
-            work |= (
-                {holding(Kind.FILE)} if _picture_count(shots.files[shot]) > _picture_count(shots.files[best]) else set()
-            )
+            ours, theirs = ({content for _, content in pictures_of(shots.files[own])} for own in (shot, best))
+            work |= {holding(Kind.FILE)} if len(ours) > len(theirs) else set()
             if shots.available[shot] and (work or has_company[shot] or shots.pin[shot] > 0):
-                into.extra[shot] = name_kinds(work)
+                into.holds_more[shot] = name_kinds(work)
             else:
                 into.leader[shot] = best
 
 
-def _picture_count(files: str) -> int:
-    return len({content for path, content in unpack(files) if split_suffix(path)[1] not in VIDEO_SUFFIXES})
-
-
-def _elect(
-    takes: Takes, inspections: Mapping[int, Inspection], group: Ints, round: Round
-) -> list[tuple[int, int, Edge]]:
+def _elect(takes: Takes, inspections: Inspections, group: Ints, round: Round) -> list[tuple[int, int, WonBy]]:
     """Every take resembles its best one directly, so a slow pan never chains into one group."""
     frames, shots = takes.frames, takes.frames.shots[group]
     sharpness, exposure = _scores(group, inspections)
-    score, opinion = sharpness + exposure, 2 * frames.standing[group] + shots.rejected
-    order: list[tuple[Edge, NDArray[Any]]] = [
-        (Edge.OPINION, opinion),
-        (Edge.ORIGIN, shots.named_edit),
-        (Edge.SIZE, shots.pixels < _FULL_SIZE * shots.pixels.max()),
+    score, opinion = sharpness + exposure, 2 * frames.handicap[group] + shots.rejected
+    order: list[tuple[WonBy, NDArray[Any]]] = [
+        (WonBy.OPINION, opinion),
+        (WonBy.ORIGIN, shots.named_edit),
+        (WonBy.SIZE, shots.pixels < _FULL_SIZE * shots.pixels.max()),
         # Frames that are as good as the best tie with it, so that noise does not decide.
-        (Edge.SHARPNESS, -score.clip(max=score.max() - _AS_SHARP)),
-        (Edge.FILE, -shots.pixels),
-        (Edge.FILE, -takes.weight[group]),
+        (WonBy.SHARPNESS, -score.clip(max=score.max() - _AS_SHARP)),
+        (WonBy.FILE, -shots.pixels),
+        (WonBy.FILE, -takes.weight[group]),
     ]
     places = np.lexsort([ranks for _, ranks in reversed(order)])
     vectors = frames.vectors[group[places]]
@@ -164,13 +151,13 @@ def _elect(
             else:
                 leaders.add(shot, vector)
                 continue
-            edge = next((edge for edge, ranks in order if ranks[first] < ranks[place]), Edge.NONE)
+            won_by = next((won_by for won_by, ranks in order if ranks[first] < ranks[place]), WonBy.NONE)
             by_exposure = exposure[first] - exposure[place] > sharpness[first] - sharpness[place]
-            found.append((shot, best, Edge.EXPOSURE if edge == Edge.SHARPNESS and by_exposure else edge))
+            found.append((shot, best, WonBy.EXPOSURE if won_by == WonBy.SHARPNESS and by_exposure else won_by))
     return found
 
 
-def _scores(group: Ints, inspections: Mapping[int, Inspection]) -> Floats:
+def _scores(group: Ints, inspections: Inspections) -> Floats:
     """Sharpness and exposure. A frame that could not be inspected loses."""
     seen = np.array([shot in inspections for shot in group.tolist()])
     scores = np.full((2, len(group)), -1e9)

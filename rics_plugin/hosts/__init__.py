@@ -1,1 +1,1 @@
-"""What photo managers know that the files do not."""
+"""One module per photo manager, behind one `Host`."""

@@ -1,44 +1,58 @@
 """Immich: favourites in, and jobs that make it read our sidecars."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Set
+from functools import cached_property
 
-from rics_plugin.config import Settings
-from rics_plugin.hosts.rest import Rest, ServerError, read_token
-from rics_plugin.hosts.server import News
-from rics_plugin.library.path_map import PathMap
+from pydantic import AliasPath, BaseModel, Field
+
+from rics_plugin.hosts.server import News, Rest, Server, ServerError, read_token
+from rics_plugin.library.paths import PathMap
+from rics_plugin.sidecars.files import Change
 
 PAGE = 1000
 
 
-class Immich:
-    def __init__(self, settings: Settings) -> None:
-        self._rest = Rest(settings.host.url, "/api", {"x-api-key": read_token(settings.host)})
-        self._paths = PathMap(settings)
-        self.notes: list[str] = []
+class _Asset(BaseModel):
+    id: str
+    originalPath: str
+    isFavorite: bool | None = None
+
+
+class _Page(BaseModel):
+    items: list[_Asset] = Field(validation_alias=AliasPath("assets", "items"))
+    next: int | None = Field(None, validation_alias=AliasPath("assets", "nextPage"))
+
+
+class Immich(Server):
+    @cached_property
+    def _rest(self) -> Rest:
+        return Rest(self.settings, "/api", {"x-api-key": read_token(self.settings)})
+
+    def clashes(self) -> Iterator[str]:
+        if self.sidecar_folder:
+            yield "sidecar.format: found 'yaml'; accepted: xmp, which is all that Immich reads"
 
     def photos(self, favourites: bool = False) -> dict[str, str]:
-        found = {}
+        found, paths = {}, PathMap(self.settings.paths, self.roots, is_relative=False)
         for visibility in ("timeline", "archive"):
-            page, before = 1, 0
-            while page > before:
-                query = {"page": page, "size": PAGE, "visibility": visibility}
+            number, before = 1, 0
+            while number > before:
+                query = {"page": number, "size": PAGE, "visibility": visibility}
                 query |= {"isFavorite": True} if favourites else {}
-                assets = self._rest.call("POST", "/search/metadata", json=query)[0]["assets"]
-                for asset in assets["items"]:
-                    if (asset.get("isFavorite") or not favourites) and (
-                        path := self._paths.to_local(asset["originalPath"])
-                    ):
-                        found[path] = asset["id"]
-                page, before = int(assets.get("nextPage") or 0), page
+                page = self._rest.expect(_Page, self._rest.call("POST", "/search/metadata", json=query)[0])
+                for asset in page.items:
+                    if (asset.isFavorite or not favourites) and (path := paths.to_local(asset.originalPath)):
+                        found[path] = asset.id
+                number, before = page.next or 0, number
         return found
 
-    def tell(self, news: News) -> Iterator[str]:
+    def tell(self, news: News, notes: list[str]) -> Iterator[str]:
         assets = {path: asset for path, asset in self.photos().items() if path in news.due}
         if assets and news.first_time:
-            self._find_sidecars(again=False)
+            self._find_sidecars(notes, again=False)
         yield from self._refresh(assets)
 
-    def _find_sidecars(self, again: bool) -> None:
+    def _find_sidecars(self, notes: list[str], again: bool) -> None:
         try:
             self._rest.call("PUT", "/jobs/sidecar", json={"command": "start", "force": again})
         except ServerError as error:
@@ -46,7 +60,7 @@ class Immich:
                 raise ServerError("Immich's sidecar job is already running", error.status) from None
             if error.status not in (403, 404):
                 raise
-            self.notes.append(
+            notes.append(
                 "Immich did not let rics start its sidecar job, which takes an admin's key with job.create. "
                 f"Under Administration > Jobs, run Sidecar metadata > {'Sync' if again else 'Discover'}."
             )
@@ -59,9 +73,10 @@ class Immich:
             self._rest.call("POST", "/assets/jobs", json=job)
             yield from batch
 
-    def clean(self, files: Collection[str], dry_run: bool) -> int:
-        assets = {path: asset for path, asset in self.photos().items() if path in files}
-        if assets and not dry_run:
-            self._find_sidecars(again=True)  # unlinks those that were deleted
+    def untagging(self, photos: Set[str], notes: list[str]) -> Change:
+        def make() -> None:
+            self._find_sidecars(notes, again=True)  # unlinks those that were deleted
             list(self._refresh(assets))
-        return len(assets)
+
+        assets = {path: asset for path, asset in self.photos().items() if path in photos}
+        return Change(len(assets), make) if assets else Change()

@@ -1,23 +1,28 @@
 """Decodes a photo at reduced size: upright, in sRGB, and only if it is whole."""
 
 import io
+import os
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, BinaryIO
 
 import numpy as np
 import pillow_heif
+import xxhash
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from rics_plugin.core.errors import BadFileError
-from rics_plugin.library import jpeg, jpeg_xl, metadata
+from rics_plugin.library import jpeg, metadata
 from rics_plugin.library.colour import reduce_to_srgb
-from rics_plugin.library.photo_file import PhotoFile
+from rics_plugin.library.metadata import JPEG_XL_SIGNATURES, jpeg_xl_pixels
+from rics_plugin.library.scan import Stamp, is_raw, is_video
 
+_HEAD_BYTES, _TAIL_BYTES = 128_000, 64_000
 MAX_PIXELS = 500_000_000
 GIANT_PIXELS = 70_000_000
 _LONGEST_SHAPE = 3
-FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
+PILLOW_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -28,9 +33,47 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 _LIBRAW_FLIP_TO_ORIENTATION = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
-
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit refuses 200 MP phone photos
 pillow_heif.register_heif_opener(decode_threads=1)  # every core has a worker of its own
+
+
+@dataclass(frozen=True)
+class PhotoFile:
+    path: str
+    stream: BinaryIO
+
+    @cached_property
+    def stamp(self) -> Stamp:
+        return Stamp.of(os.fstat(self.stream.fileno()))
+
+    @property
+    def is_video(self) -> bool:
+        return is_video(self.path)
+
+    @property
+    def is_named_raw(self) -> bool:
+        return is_raw(self.path)
+
+    def part(self, start: int, length: int) -> bytes:
+        self.stream.seek(start)
+        return self.stream.read(length)
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.part(0, -1)
+
+    @cached_property
+    def raw_metadata(self) -> metadata.Metadata | None:
+        """Of a RAW whose layout lets us pass over its sensor data."""
+        return metadata.from_raw_stream(self.stream) if self.is_named_raw else None
+
+    def content(self, in_full: bool = False) -> bytes:
+        """A hash that names it. Such a RAW is told by its size, its ends and its metadata, unless `in_full`."""
+        if in_full or not (found := self.raw_metadata):
+            return xxhash.xxh3_128_digest(self.data, seed=self.is_video)
+        ends = self.part(0, _HEAD_BYTES) + self.part(max(0, self.stamp.size - _TAIL_BYTES), _TAIL_BYTES)
+        said = ascii((found.xmp, found.iptc, found.number(Base.Rating), found.text(Base.DateTimeOriginal)))
+        return xxhash.xxh3_128_digest(ends + said.encode(), seed=self.stamp.size)
 
 
 class GiantError(Exception):
@@ -59,18 +102,22 @@ class Decoder:
     keeps_shape: bool = False  # `size` is then the shorter side, and a small photo stays small
     as_stored: bool = False  # at `size` or larger, and not turned, resized or converted
 
+    def decode_at(self, path: str) -> Picture:
+        with open(path, "rb") as stream:
+            return self.decode(PhotoFile(path, stream))
+
     def decode(self, file: PhotoFile) -> Picture:
         """The content picks the decoder. The name only tells a RAW from the TIFF that it resembles."""
         if file.raw_metadata:
             return self._raw(file, file.raw_metadata)
         if not (data := file.data):
             raise BadFileError("the file is empty")
-        if data.startswith(jpeg_xl.SIGNATURES):
+        if data.startswith(JPEG_XL_SIGNATURES):
             return self._jpeg_xl(data)
         if file.is_named_raw and not data.startswith((jpeg.START, b"\x89PNG")) and data[4:11] != b"ftyphei":
             return self._raw(file, metadata.from_raw(data))
         try:
-            image = Image.open(io.BytesIO(data), formats=FORMATS)
+            image = Image.open(io.BytesIO(data), formats=PILLOW_FORMATS)
         except UnidentifiedImageError:
             raise BadFileError("not a picture in a known format, or its header is damaged") from None
         with image:
@@ -124,7 +171,7 @@ class Decoder:
     def _jpeg_xl(self, data: bytes) -> Picture:
         import imagecodecs
 
-        self._check_size(jpeg_xl.pixel_count(data))
+        self._check_size(jpeg_xl_pixels(data))
         values = imagecodecs.jpegxl_decode(data, index=0)  # comes out upright
         if values.dtype == np.uint16:
             values = (values >> 8).astype(np.uint8)

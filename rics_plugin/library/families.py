@@ -14,9 +14,9 @@ import xxhash
 
 from rics_plugin.library.links import Links, connected
 from rics_plugin.library.names import EDIT_WORDS, home_folder, name_number, without_apple_letter, without_pixel_parts
-from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.paths import Patterns
 from rics_plugin.library.scan import Scan, is_clutter, scan_library
-from rics_plugin.library.takeout import LONGEST_NAME
+from rics_plugin.library.side_files import LONGEST_NAME
 
 Digests = dict[str, int]  # by family
 _FIRST_SUFFIX = re.compile(r"\.(?:[a-z.]|3fr|3gp)", re.IGNORECASE)
@@ -74,13 +74,13 @@ def with_linked(families: Iterable[str], linked: Mapping[str, list[str]]) -> set
     return found
 
 
-def scan_families(families: Iterable[str], exclude: Patterns) -> Scan:
+def scan_families(families: Iterable[str], exclude: Patterns, sides: Iterable[str]) -> Scan:
     wanted = set(families)
 
     def is_wanted(entry: os.DirEntry[str]) -> bool:
         return family_of(entry.path) in wanted and not entry.is_dir(follow_symlinks=False)
 
-    return scan_library(_folders_of(set(map(os.path.dirname, wanted)), exclude), exclude, is_wanted)
+    return scan_library(_folders_of(set(map(os.path.dirname, wanted)), exclude), exclude, sides, is_wanted)
 
 
 def _folders_of(homes: set[str], exclude: Patterns) -> list[str]:

@@ -1,4 +1,4 @@
-"""Finds the EXIF, IPTC and XMP inside a file."""
+"""Finds the EXIF, IPTC and XMP inside a file, and reads the containers that they lie in."""
 
 import io
 import math
@@ -6,7 +6,7 @@ import re
 import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, BinaryIO
 
 import exifread
@@ -15,9 +15,10 @@ from PIL.ExifTags import Base
 
 _TIFF_MAGIC = (b"II*\0", b"MM\0*")
 _XMP_PACKET = re.compile(rb"<(x:x[am]pmeta)[\s>].*?</\1>", re.DOTALL)
-_DATE = re.compile(r"(\d{4})[-:/](\d\d)[-:/](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?")
 _PHOTOSHOP_IPTC = 0x0404
 _LARGEST_HEADER = 64_000_000
+JPEG_XL_SIGNATURES = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
+_JPEG_XL_RATIOS = (1, 12 / 10, 4 / 3, 3 / 2, 16 / 9, 5 / 4, 2)
 
 
 @dataclass
@@ -63,24 +64,6 @@ class Metadata:
         return degrees
 
 
-def parse_date(text: str) -> datetime | None:
-    """The wall-clock time of an EXIF or XMP date, marked as UTC. None if it is no real date."""
-    try:
-        match = _DATE.match(text.strip())
-        year, month, day, hour, minute, second = map(int, match.groups("0")) if match else [0] * 6
-        return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
-    except ValueError:
-        return None
-
-
-def is_file_time(wall_clock: float, mtime_ns: int) -> bool:
-    """Hosts show a file's time for a photo without a date, in their own zone or in UTC."""
-    if not 0 <= wall_clock < 2**33:
-        return False
-    local = datetime.fromtimestamp(wall_clock, UTC).replace(tzinfo=None).timestamp()
-    return any(abs(time - mtime_ns / 1e9) < 3 for time in (wall_clock, local))
-
-
 def from_image(image: Image.Image, data: bytes) -> Metadata:
     metadata = _from_exif(image.getexif())
     info = image.info
@@ -107,7 +90,7 @@ def from_raw_stream(stream: BinaryIO) -> Metadata | None:
         return from_raw(stream.read(min(sum(struct.unpack_from(">II", start, 84)), _LARGEST_HEADER)))
     if start[4:12] != b"ftypcrx ":
         return None
-    data = b"".join(stream.read(size) for kind, size in _walk_boxes(stream) if kind != b"mdat")
+    data = b"".join(stream.read(size) for kind, size, _ in _walk_boxes(stream) if kind != b"mdat")
     metadata = Metadata(xmp=_search_xmp(data))
     for box, tags in ((b"CMT1", metadata.exif), (b"CMT2", metadata.exif), (b"CMT4", metadata.gps)):
         if (at := data.find(box, 0, 1_000_000) + 4) > 4:  # each EXIF directory is a small TIFF in a box
@@ -153,18 +136,22 @@ def from_video(data: bytes) -> Metadata:
 
 def boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
     stream = io.BytesIO(data)
-    return ((kind, stream.read(size)) for kind, size in _walk_boxes(stream))
+    return ((kind, stream.read(size)) for kind, size, _ in _walk_boxes(stream))
 
 
-def _walk_boxes(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
-    """Each box's kind and length, with the stream at the start of its body."""
+def has_whole_picture_box(data: bytes) -> bool:
+    return next((is_whole for kind, _, is_whole in _walk_boxes(io.BytesIO(data)) if kind == b"mdat"), True)
+
+
+def _walk_boxes(stream: BinaryIO) -> Iterator[tuple[bytes, int, bool]]:
+    """Each box's kind and length, and whether that is all it should have. The stream is at the start of its body."""
     start, end = 0, stream.seek(0, io.SEEK_END)
     while start + 8 <= end:
         stream.seek(start)
         size, kind = struct.unpack(">I4s", stream.read(8))
-        size = int.from_bytes(stream.read(8)) if size == 1 else size or end
-        body, start = stream.tell(), min(end, max(stream.tell(), start + size))
-        yield kind, start - body
+        size = int.from_bytes(stream.read(8)) if size == 1 else size or end - start
+        is_whole, body, start = start + size <= end, stream.tell(), min(end, max(stream.tell(), start + size))
+        yield kind, start - body, is_whole
 
 
 def _from_tiff(data: bytes) -> Metadata:
@@ -180,12 +167,8 @@ def _from_exif(exif: Image.Exif) -> Metadata:
         xmp = xmp[0] if len(xmp) == 1 else bytes(xmp)
     if isinstance(iptc, tuple) and isinstance(iptc[0], int):  # Photoshop declares these bytes as integers
         iptc = struct.pack(f"{exif.endian or '<'}{len(iptc)}I", *iptc)
-    return Metadata(
-        tags,
-        dict(exif.get_ifd(ExifTags.IFD.GPSInfo)),
-        _parse_iptc(iptc if isinstance(iptc, bytes) else b""),
-        xmp.encode("latin-1") if isinstance(xmp, str) else xmp,
-    )
+    gps, xmp = dict(exif.get_ifd(ExifTags.IFD.GPSInfo)), xmp.encode("latin-1") if isinstance(xmp, str) else xmp
+    return Metadata(tags, gps, _parse_iptc(iptc if isinstance(iptc, bytes) else b""), xmp)
 
 
 def _search_xmp(data: bytes) -> bytes:
@@ -223,3 +206,24 @@ def _finite(value: Any) -> float | None:
         return float(value) if math.isfinite(value) else None
     except (TypeError, ZeroDivisionError):
         return None
+
+
+def jpeg_xl_pixels(data: bytes) -> int:
+    """From its header (ISO/IEC 18181-1, SizeHeader), which its decoder does not offer."""
+    if not data.startswith(JPEG_XL_SIGNATURES[0]):
+        parts = (body[4:] if kind == b"jxlp" else body for kind, body in boxes(data) if kind in (b"jxlc", b"jxlp"))
+        data = b"".join(part[:16] for part in parts)
+    bits = int.from_bytes(data[2:16], "little")
+
+    def take(count: int) -> int:
+        nonlocal bits
+        bits, value = divmod(bits, 1 << count)
+        return value
+
+    is_small = take(1)
+
+    def side() -> int:
+        return 8 * (1 + take(5)) if is_small else 1 + take((9, 13, 18, 30)[take(2)])
+
+    height, ratio = side(), take(3)
+    return height * (int(height * _JPEG_XL_RATIOS[ratio - 1]) if ratio else side())

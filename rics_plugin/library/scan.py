@@ -2,14 +2,14 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rics_plugin.core.errors import cause
+from rics_plugin.core.errors import RicsError, cause
 from rics_plugin.library.links import LinkFinder, Links
-from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.paths import Patterns
 
 
 def _suffixes(names: str) -> frozenset[str]:
@@ -22,13 +22,11 @@ RAW_SUFFIXES = _suffixes(
 )
 PHOTO_SUFFIXES = RAW_SUFFIXES | _suffixes("jpg jpeg jpe jfif mpo png heic heif hif avif webp tif tiff gif jxl")
 VIDEO_SUFFIXES = _suffixes("mov mp4 mp m4v avi mkv mts m2ts mpg mpeg 3gp webm wmv")
-SIDECAR_SUFFIX, YAML_SUFFIX = ".xmp", ".yml"
-MEMO_SUFFIXES = _suffixes("wav m4a mp3")
-PROJECT_SUFFIXES = _suffixes("psd psb xcf afphoto kra pxd")  # an editor's own file, with its layers
-SIDE_SUFFIXES = MEMO_SUFFIXES | PROJECT_SUFFIXES | _suffixes("aae acr arp dop json on1 pp3 thm")
 MEDIA_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
-SUFFIXES = MEDIA_SUFFIXES | SIDE_SUFFIXES | {SIDECAR_SUFFIX}
-TEMPORARY_PREFIX, TEMPORARY_SUFFIX = ".rics-", ".tmp"
+SIDECAR_SUFFIX = ".xmp"
+TEMP_PREFIX, TEMP_SUFFIX = ".rics-", ".tmp"
+MAX_PHOTO_FILES = 2_000_000  # the ledger must fit into one value of SQLite
+Filter = Callable[[os.DirEntry[str]], bool]
 _CLUTTER = frozenset({
     "@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin",
     "recycler", "system volume information", "lost+found", "__macosx",
@@ -56,6 +54,11 @@ def stamp_of(path: str | os.PathLike[str]) -> Stamp | None:
         return None
 
 
+def database_stamps(files: Iterable[str]) -> list[tuple[int, int]]:
+    """Size and mtime of those that hold anything. Reading a database can change its ctime, or make an empty log."""
+    return [stamp[:2] for stamp in map(stamp_of, files) if stamp and stamp.size]
+
+
 def folder_identity(folder: str | Path) -> tuple[object, ...]:
     """Changes when a disk is mounted there or goes away."""
     try:
@@ -69,6 +72,14 @@ def split_suffix(path: str) -> tuple[str, str]:
     """The path without its suffix, and the suffix in lower case."""
     stem, dot, suffix = path.rpartition(".")
     return stem, dot + suffix.lower()
+
+
+def is_raw(path: str) -> bool:
+    return split_suffix(path)[1] in RAW_SUFFIXES
+
+
+def is_video(path: str) -> bool:
+    return split_suffix(path)[1] in VIDEO_SUFFIXES
 
 
 def sidecars_on_disk(photo: str) -> list[str]:
@@ -90,7 +101,7 @@ class Scan:
     photos: dict[str, Stamp] = field(default_factory=dict)
     videos: dict[str, Stamp] = field(default_factory=dict)
     sidecars: dict[str, Stamp] = field(default_factory=dict)
-    yaml: dict[str, Stamp] = field(default_factory=dict)  # of PhotoPrism's files, by their photo
+    in_folder: dict[str, Stamp] = field(default_factory=dict)  # of the sidecars in a folder of their own, by photo
     sides: dict[str, Stamp] = field(default_factory=dict)  # other programs' side files
     excluded: dict[str, Stamp] = field(default_factory=dict)  # they too have sidecars; their stamps are blank
     links: Links = field(default_factory=dict)  # of these further names, only hard links are among the files above
@@ -101,7 +112,7 @@ class Scan:
 
     @property
     def kinds(self) -> tuple[dict[str, Stamp], ...]:
-        return self.photos, self.videos, self.sidecars, self.yaml, self.sides, self.excluded
+        return self.photos, self.videos, self.sidecars, self.in_folder, self.sides, self.excluded
 
     @property
     def untagged_links(self) -> Links:
@@ -113,11 +124,12 @@ class Scan:
 
 
 def scan_library(
-    roots: Sequence[str], exclude: Patterns, is_wanted: Callable[[os.DirEntry[str]], bool] | None = None
+    roots: Sequence[str], exclude: Patterns | None = None, sides: Iterable[str] = (), is_wanted: Filter | None = None
 ) -> Scan:
+    """`sides` are the suffixes of side files."""
     scan, finder = Scan(), LinkFinder()
-    kinds = dict.fromkeys(PHOTO_SUFFIXES, scan.photos) | dict.fromkeys(VIDEO_SUFFIXES, scan.videos)
-    kinds |= dict.fromkeys(SIDE_SUFFIXES, scan.sides) | {SIDECAR_SUFFIX: scan.sidecars}
+    kinds = dict.fromkeys(sides, scan.sides) | {SIDECAR_SUFFIX: scan.sidecars}
+    kinds |= dict.fromkeys(PHOTO_SUFFIXES, scan.photos) | dict.fromkeys(VIDEO_SUFFIXES, scan.videos)
     folders = list(roots)
     while folders:
         folder = folders.pop()
@@ -129,12 +141,12 @@ def scan_library(
             continue
         for entry in entries:
             if is_clutter(entry.name):
-                if entry.name.startswith(TEMPORARY_PREFIX) and entry.name.endswith(TEMPORARY_SUFFIX):
+                if entry.name.startswith(TEMP_PREFIX) and entry.name.endswith(TEMP_SUFFIX):
                     scan.leftovers.append(entry.path)
                 continue
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    if not exclude.matches(entry.path, is_folder=True):
+                    if not (exclude and exclude.matches(entry.path, is_folder=True)):
                         folders.append(entry.path)
                     continue
                 if (found := kinds.get(suffix := split_suffix(entry.name)[1])) is None:
@@ -157,7 +169,18 @@ def scan_library(
     return scan
 
 
-def yaml_files(folder: Path | None) -> Iterator[str]:
-    """The files of PhotoPrism's sidecar folder."""
-    for parent, _, names in os.walk(folder) if folder else ():
-        yield from (os.path.join(parent, name) for name in names if name.endswith(YAML_SUFFIX))
+def scan_mounted(roots: Sequence[str], exclude: Patterns | None = None, sides: Iterable[str] = ()) -> Scan:
+    """Refuses a library that is not all there."""
+    before = {root: folder_identity(root) for root in roots}
+    scan = scan_library(roots, exclude, sides)
+    for root in roots:
+        if not os.path.isdir(root) or folder_identity(root) != before[root]:
+            raise RicsError(f"{root}: the folder is gone. Is its disk or share not mounted? Nothing was written.")
+    for root in scan.unlisted.keys() & set(roots):
+        raise RicsError(f"{root}: {scan.unlisted[root]}. Nothing was written.")
+    if len(scan.photos) > MAX_PHOTO_FILES:
+        raise RicsError(
+            f"{', '.join(roots)}: {len(scan.photos):,} photo files are over the limit of {MAX_PHOTO_FILES:,}. "
+            "Split them into several libraries."
+        )
+    return scan

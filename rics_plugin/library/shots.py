@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rics_plugin.core.marks import Marks
 from rics_plugin.library.links import Links, connected
 from rics_plugin.library.names import home_folder, shot_stem
-from rics_plugin.library.scan import RAW_SUFFIXES, Scan, split_suffix
+from rics_plugin.library.scan import Scan, is_raw, split_suffix
 
 SAME_MOMENT_SECONDS = 2
 LIVE_VIDEO_SECONDS = 8
@@ -30,32 +30,20 @@ class Facts(NamedTuple):
     exposure_bias: float | None = None
     duration: float | None = None
     bracketed: bool = False  # the camera was set to bracket
-    brightness: float = 0  # the mean level
-    clarity: float = 0
     marks: Marks = Marks()
-
-    @property
-    def look(self) -> tuple[float, ...]:
-        """Stays the same when only the file's metadata changes."""
-        return self.pixels, self.brightness, self.clarity
 
 
 def possible_live_videos(scan: Scan) -> list[str]:
     stems = set(map(shot_stem, scan.photos)) if scan.videos else set()
-    return [
-        path
-        for path, stamp in scan.videos.items()
-        if shot_stem(path) in stems
-        and split_suffix(path)[1] in (".mov", ".mp4", ".mp")
-        and stamp.size <= LIVE_VIDEO_BYTES
-    ]
+    small = (path for path, stamp in scan.videos.items() if stamp.size <= LIVE_VIDEO_BYTES)
+    return [path for path in small if shot_stem(path) in stems and split_suffix(path)[1] in (".mov", ".mp4", ".mp")]
 
 
 def group_shots(files: Mapping[str, Facts], links: Links) -> list[list[str]]:
     """Each shot's files, led by the one that shows it best. Videos without a photo are left out."""
 
     def rank(path: str) -> tuple[object, ...]:
-        return not files[path].pixels, _is_raw(path), -files[path].origin, "COVER" not in os.path.basename(path), path
+        return not files[path].pixels, is_raw(path), -files[path].origin, "COVER" not in os.path.basename(path), path
 
     by_stem = defaultdict(list)
     for path in sorted(files):
@@ -89,15 +77,11 @@ def _across_folders(shots: list[list[str]], files: Mapping[str, Facts]) -> Itera
     """Each RAW that is alone in its folder, with the picture of the same moment that lacks a RAW."""
     if len(shots) < 2:
         return
-    free = sorted((shot[0] for shot in shots if not any(map(_is_raw, shot))), key=lambda path: -files[path].origin)
-    for raw in (shot[0] for shot in shots if _is_raw(shot[0])):
+    free = sorted((shot[0] for shot in shots if not any(map(is_raw, shot))), key=lambda path: -files[path].origin)
+    for raw in (shot[0] for shot in shots if is_raw(shot[0])):
         if partner := next((path for path in free if _belongs(raw, path, files)), None):
             free.remove(partner)
             yield raw, partner
-
-
-def _is_raw(path: str) -> bool:
-    return split_suffix(path)[1] in RAW_SUFFIXES
 
 
 def _belongs(path: str, lead: str, files: Mapping[str, Facts]) -> bool:
@@ -111,5 +95,5 @@ def _belongs(path: str, lead: str, files: Mapping[str, Facts]) -> bool:
         if ours.origin == EXPORT:  # editors too number their files _01 and _02
             return False
     if apart is None:  # 1.jpg and 1.png without dates may well be different pictures
-        return _is_raw(path) and not _is_raw(lead)
+        return is_raw(path) and not is_raw(lead)
     return apart <= SAME_MOMENT_SECONDS

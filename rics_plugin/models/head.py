@@ -12,16 +12,27 @@ import numpy as np
 import platformdirs
 import xxhash
 
-from rics_plugin.core.arrays import Floats, Vectors, per_row, remembered, sigmoid, unit
+from rics_plugin.core.arrays import Floats, Mask, Vectors, in_blocks, per_row, remembered, sigmoid, unit
 from rics_plugin.core.errors import RicsError
 from rics_plugin.models.categories import CLUTTER
 from rics_plugin.models.model import Model
 
 SHIPPED = Path(__file__).parent / "heads"
+MATCH = 0.5  # from this probability on, a photo shows a subject
 # A phrase matches from this cosine on. Phrases that captions use often reach higher, so they must.
 _PHRASE_BAR, _BAR_PER_SPREAD, _HIGHEST_BAR, _PHRASE_SOFTNESS = 0.17, 1.4, 0.5, 0.03
 _WITNESSES, _APT, _COMMON, _APT_IF_COMMON = 50, 0.78, 0.03, 0.7
+_ENERGY_FLOOR = 0.05  # of the mean, so that a feature which hardly ever fires gets no huge weight
 _ABSENT = 0.4  # leaves the order of the photos, but no match
+
+
+def feature_energies(vectors: Vectors, membership: Floats | Mask) -> Floats:
+    """For each column of `membership`, each feature's mean square among its photos over that among all."""
+    weights = np.column_stack([membership, np.ones(len(vectors))]).astype(np.float32)
+    sums = sum(weights[block].T @ np.square(vectors[block], dtype=np.float32) for block in in_blocks(len(vectors)))
+    means = sums / weights.sum(axis=0)[:, None].clip(1e-9)
+    means += _ENERGY_FLOOR * means[-1].mean()
+    return np.where(weights[:, :-1].sum(axis=0)[:, None] > 0, means[:-1] / means[-1], 1)
 
 
 def fitted_head_file(model: Model) -> Path:

@@ -38,7 +38,7 @@ class Encoder:
     def _loaded(self) -> tuple[Any, Any]:
         from tokenizers import Tokenizer
 
-        from rics_plugin.models.embedder import open_session
+        from rics_plugin.models.model import open_session
 
         tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
         tokenizer.padding = None

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from rics_plugin.core.arrays import Floats, Ints, Mask
 from rics_plugin.grouping.relations import Relations
-from rics_plugin.selection.coverage import Coverage, stand_in_graph
+from rics_plugin.selection.coverage import Coverage, Graph, Served, stand_in_graph
 from rics_plugin.selection.paper import Draws, Lottery
-from rics_plugin.signals.quality import ACCIDENT
+from rics_plugin.signals.glance import ACCIDENT
 from rics_plugin.signals.similarity.neighbours import cosines
 from rics_plugin.signals.similarity.space import Space
 
@@ -30,7 +29,7 @@ class Collection:
     subjects: Floats  # the chance that it shows each thing that the head knows; may have no columns
     favour: Floats  # the user's stars, as a factor; REJECTED for a reject, and little for an accident
     available: Mask  # may be kept: it is present, and not archived by the user's order
-    pinned: Mask  # with the rest of its set, its source and its versions; see `with_company`
+    pinned: Mask  # with the rest of its set, its source and its versions; see `with_bundles`
     event: Ints
     relations: Relations
     lottery: Lottery | None = None  # draws at random, in place of the greedy choice
@@ -43,7 +42,7 @@ class Collection:
         return np.asarray(self.relations.leader == np.arange(len(self.space)))
 
     @cached_property
-    def graph(self) -> csc_array:
+    def graph(self) -> Graph:
         return stand_in_graph(self.space.among(self.distinct), self.popularity, self.subjects)
 
     @cached_property
@@ -72,9 +71,9 @@ class Memory:
         return cls(np.zeros(length, bool), np.ones(length, bool), np.full(length, -1), np.zeros(length, bool))
 
 
-def with_company(shots: Mask, whole: Ints, available: Mask) -> Mask:
+def with_bundles(shots: Mask, bundle: Ints, available: Mask) -> Mask:
     """Adds those that are decided as one with any of them."""
-    return np.asarray(shots | (available & (whole >= 0) & np.isin(whole, whole[shots])))
+    return np.asarray(shots | (available & (bundle >= 0) & np.isin(bundle, bundle[shots])))
 
 
 def without_repeats(shots: Collection) -> Mask:
@@ -91,9 +90,8 @@ def choose(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
     speaker, rows = _speakers(shots), np.arange(len(held))
     held[speaker[held]] = True
     frames = np.bincount(speaker, minlength=len(rows))
-    folded = replace(
-        shots, available=shots.available & (speaker == rows), favour=shots.favour / np.sqrt(frames.clip(1))
-    )
+    favour = shots.favour / np.sqrt(frames.clip(1))
+    folded = replace(shots, available=shots.available & (speaker == rows), favour=favour)
     total = np.bincount(speaker, cost, len(rows)).astype(np.int64)
     relied_on = np.isin(rows, speaker[shots.relations.leader[memory.relied_on]]) & folded.choosable
     return _revise(folded, total, budget, held & folded.choosable, replace(memory, relied_on=relied_on))[speaker]
@@ -101,9 +99,9 @@ def choose(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
 
 def _speakers(shots: Collection) -> Ints:
     speaker = np.arange(len(shots.space))
-    members = np.flatnonzero(shots.choosable & (shots.relations.whole >= 0))
+    members = np.flatnonzero(shots.choosable & (shots.relations.bundle >= 0))
     members = members[np.argsort(-shots.appeal[members], kind="stable")]
-    _, first, number = np.unique(shots.relations.whole[members], return_index=True, return_inverse=True)
+    _, first, number = np.unique(shots.relations.bundle[members], return_index=True, return_inverse=True)
     speaker[members] = members[first[number]]
     return speaker
 
@@ -149,12 +147,13 @@ def ranking(shots: Collection, kept: Mask, pool: Mask, appeal: Floats, cost: Int
     cheapest = int(cost[left].min(initial=room + 1))
     for events_only in (True, False):
         wanted = left & ~np.isin(shots.event, events) & (shots.favour > ACCIDENT) if events_only else left
-        alternatives = shots.event if events_only else np.arange(len(left))
-        for shot in chooser.best_first(np.flatnonzero(wanted), appeal, alternatives):
+        served = Served(shots.event if events_only else np.arange(len(left)))
+        for shot in chooser.best_first(np.flatnonzero(wanted), appeal, served):
             if room < cheapest:
                 return
             if cost_of[shot] <= room:
                 chooser.keep(shot)
+                served.add(shot)
                 left[shot] = False
                 room -= cost_of[shot]
                 yield shot
@@ -179,9 +178,10 @@ def _heirs(shots: Collection, held: Mask, memory: Memory) -> Mask:
     succeeded = memory.lost_keeper[held & ~memory.kept]  # by the one that now leads their group
     orphans = np.flatnonzero(~np.isin(memory.lost_keeper, [-1, *succeeded]) & shots.choosable & ~held)
     if len(orphans):
-        chooser = shots.chooser(shots.pinned | held)
-        for shot in chooser.best_first(orphans, shots.appeal, memory.lost_keeper):
+        chooser, served = shots.chooser(shots.pinned | held), Served(memory.lost_keeper)
+        for shot in chooser.best_first(orphans, shots.appeal, served):
             chooser.keep(shot)
+            served.add(shot)
             heirs[shot] = True
     return heirs
 

@@ -2,19 +2,21 @@
 
 import heapq
 from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+import scipy
 
 from rics_plugin.core.arrays import Floats, Ints, Mask
 from rics_plugin.signals.similarity.neighbours import Neighbours
 
+Graph: TypeAlias = Any  # SciPy's csc_array. That takes a while to import, and most passes choose nothing
 _CLOSEST, _LONELY_SHARE, _LONELY_LIFT = 6, 0.2, 1.2
 _SUBJECT_LIFT = 0.5
 _SHORTLIST_ONE_IN, _SHORTEST_LIST = 25, 16
 
 
-def stand_in_graph(neighbours: Neighbours, popularity: Floats, subjects: Floats) -> csc_array:
+def stand_in_graph(neighbours: Neighbours, popularity: Floats, subjects: Floats) -> Graph:
     """Column j holds what keeping j retains of each distinct shot i: popularity(i) times similarity(i, j).
 
     Interests must not crowd out the rest, so a photo that is one of a kind counts as a liked one does.
@@ -36,7 +38,7 @@ def stand_in_graph(neighbours: Neighbours, popularity: Floats, subjects: Floats)
             worth.append(_SUBJECT_LIFT * (liked - 1) * showing[places])
         found, values = np.vstack([found, best]), np.vstack([values, *worth], dtype=np.float32)
     starts = np.arange(len(found) + 1, dtype=np.int32) * width
-    return csr_array((values.ravel(), found.ravel(), starts), (len(found), len(popularity))).tocsc()
+    return scipy.sparse.csr_array((values.ravel(), found.ravel(), starts), (len(found), len(popularity))).tocsc()
 
 
 def _loneliness(closeness: Floats) -> Floats:
@@ -45,13 +47,28 @@ def _loneliness(closeness: Floats) -> Floats:
     return np.asarray((1 - ranks / len(ranks) / _LONELY_SHARE).clip(0) ** 2)
 
 
+class Served:
+    """Groups of alternatives, of each of which one is enough. A chooser passes over the rest once one is added."""
+
+    def __init__(self, group: Ints) -> None:
+        self._group, self._groups, self._served = group, group.tolist(), bytearray(int(group.max(initial=0)) + 1)
+
+    def add(self, shot: int) -> None:
+        self._served[self._groups[shot]] = True
+
+    def __contains__(self, shot: int) -> bool:
+        return bool(self._served[self._groups[shot]])
+
+    def among(self, shots: Ints) -> Mask:
+        return np.frombuffer(self._served, bool)[self._group[shots]]
+
+
 class Coverage:
     """How well a growing set of keepers stands in for each photo."""
 
-    def __init__(self, graph: csc_array, kept: Mask) -> None:
+    def __init__(self, graph: Graph, kept: Mask) -> None:
         self._graph, self._starts, self._rows, self._values = graph, graph.indptr.tolist(), graph.indices, graph.data
         self._best = np.zeros(graph.shape[0], np.float32)
-        self._last_kept = -1
         chosen = graph[:, np.flatnonzero(kept)]
         np.maximum.at(self._best, chosen.indices, chosen.data)
 
@@ -68,17 +85,13 @@ class Coverage:
     def keep(self, shot: int) -> None:
         span = slice(self._starts[shot], self._starts[shot + 1])
         np.maximum.at(self._best, self._rows[span], self._values[span])
-        self._last_kept = shot
 
-    def best_first(self, candidates: Ints, appeal: Floats, group: Ints) -> Iterator[int]:
+    def best_first(self, candidates: Ints, appeal: Floats, served: Served) -> Iterator[int]:
         """Yields the candidate with the highest gain times appeal, given what has been kept by then.
-        Once it is kept, the others of its `group` are passed over.
-
         Gains only shrink as more is kept, so an old one is a bound (lazy greedy). The highest bounds are renewed
         together, and only those that still beat all the others are then looked at one by one.
         """
         bounds, factors = np.full(len(candidates), np.inf), appeal.tolist()
-        groups, served = group.tolist(), bytearray(int(group.max(initial=0)) + 1)
         while len(candidates):
             length = max(_SHORTEST_LIST, len(candidates) // _SHORTLIST_ONE_IN)
             bar = float(np.partition(bounds, -length)[-length]) if length < len(candidates) else -1.0
@@ -88,7 +101,7 @@ class Coverage:
             heap = sorted(zip((-bounds[short]).tolist(), short.tolist(), candidates[short].tolist(), strict=True))
             while heap:
                 _, place, shot = heapq.heappop(heap)
-                if served[groups[shot]]:
+                if shot in served:
                     continue
                 bounds[place] = value = self.gain(shot) * factors[shot]
                 if value < bar:
@@ -98,6 +111,5 @@ class Coverage:
                 else:
                     bounds[place] = -1
                     yield shot
-                    served[groups[shot]] = self._last_kept == shot
-            left = (bounds >= 0) & ~np.frombuffer(served, bool)[group[candidates]]
+            left = (bounds >= 0) & ~served.among(candidates)
             candidates, bounds = candidates[left], bounds[left]

@@ -1,4 +1,4 @@
-"""The RICS paper's preference model, sampler and metric, reconstructed from its prose."""
+"""The RICS paper's sampler and metric, reconstructed from its prose."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,28 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors, in_blocks, per_row
-from rics_plugin.signals.quality import ACCIDENT
+from rics_plugin.selection.coverage import Served
+from rics_plugin.signals.glance import ACCIDENT
 
-_ENERGY_FLOOR = 0.05  # of the mean, so that a feature which hardly ever fires gets no huge weight
-_LOWEST_WEIGHT = 0.05
 _POPULARITY_POWER, _DISSIMILARITY_POWER = 3, 20
 _PROPOSALS = 256
 _SEED = 2023
-
-
-def feature_energies(vectors: Vectors, membership: Floats | Mask) -> Floats:
-    """For each column of `membership`, each feature's mean square among its photos over that among all."""
-    weights = np.column_stack([membership, np.ones(len(vectors))]).astype(np.float32)
-    sums = sum(weights[block].T @ np.square(vectors[block], dtype=np.float32) for block in in_blocks(len(vectors)))
-    means = sums / weights.sum(axis=0)[:, None].clip(1e-9)
-    means += _ENERGY_FLOOR * means[-1].mean()
-    return np.where(weights[:, :-1].sum(axis=0)[:, None] > 0, means[:-1] / means[-1], 1)
-
-
-def feature_weights(energies: Floats, scores: Floats) -> Floats:
-    """The diagonal of U (Algorithm 1). With no interests it is all ones."""
-    squares = 1 + scores @ (energies - 1) / max(1, np.abs(scores).sum())
-    return np.asarray(np.sqrt(squares.clip(_LOWEST_WEIGHT)), np.float32)
 
 
 def paper_popularity(vectors: Vectors, weights: Floats) -> Floats:
@@ -63,9 +47,8 @@ class Lottery:
         """Algorithm 2. Popularity is standardised, because its range differs a hundredfold between models."""
         logs = np.log(paper_popularity(vectors, weights))
         standard = (logs - logs.mean()) / logs.std() if np.ptp(weights) and logs.std() else np.zeros_like(logs)
-        return cls(
-            vectors, np.exp(_POPULARITY_POWER * focus * standard.clip(-3, 3)), _DISSIMILARITY_POWER * (1 - focus)
-        )
+        lift = np.exp(_POPULARITY_POWER * focus * standard.clip(-3, 3))
+        return cls(vectors, lift, _DISSIMILARITY_POWER * (1 - focus))
 
     def entrants(self, new: Mask, share: float) -> Mask:
         """The new photos that would have been drawn, had they been there from the start."""
@@ -90,9 +73,9 @@ class Draws:
             closest = np.maximum(closest, (vectors @ self._lottery.vectors[keepers[block]].T).max(axis=1))
         return np.asarray(self._lottery.variety * np.log((1 - closest).clip(1e-3)))
 
-    def best_first(self, candidates: Ints, appeal: Floats, group: Ints) -> Iterator[int]:
+    def best_first(self, candidates: Ints, appeal: Floats, served: Served) -> Iterator[int]:
         """Distances only shrink, so proposals can come from stale chances and be thinned to the true ones."""
-        vectors, served = self._lottery.vectors[candidates], set[int]()
+        vectors = self._lottery.vectors[candidates]
         # A reject or an accident must not win for being far from everything.
         power = np.where(appeal[candidates] <= ACCIDENT, 1 + self._lottery.variety, 1)
         base = np.log(self._lottery.lift[candidates]) + power * np.log(appeal[candidates])
@@ -102,11 +85,9 @@ class Draws:
             seen = len(self._kept)
             chances = np.exp(base + distance - (base + distance).max())
             for place in self._dice.choice(len(vectors), _PROPOSALS, p=chances / chances.sum()).tolist():
-                if np.isfinite(base[place]) and group[shot := int(candidates[place])] not in served:
+                if np.isfinite(base[place]) and (shot := int(candidates[place])) not in served:
                     now = self._log_distance(vectors[place : place + 1], self._kept[seen:])[0]
                     if self._dice.random() < np.exp(now - distance[place]):
                         base[place] = -np.inf
                         yield shot
-                        served.update(group[self._kept[-1:]] if self._kept[-1:] == [shot] else ())
-            base[np.isin(group[candidates], list(served))] = -np.inf
-            served.clear()
+            base[served.among(candidates)] = -np.inf

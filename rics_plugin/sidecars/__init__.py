@@ -1,1 +1,1 @@
-"""XMP sidecars: read, merge, and write by rename."""
+"""XMP, YAML and other programs' side files, behind one `SidecarFormat`."""

@@ -1,45 +1,26 @@
-"""Which sidecars a photo has, and how one is replaced without ever being torn."""
+"""Which sidecars a photo has, and how one is changed without ever being torn."""
 
 import contextlib
+import errno
 import os
 import secrets
 import shutil
 import stat
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from rics_plugin.core.errors import BadFileError
-from rics_plugin.library.scan import (
-    SIDECAR_SUFFIX,
-    TEMPORARY_PREFIX,
-    TEMPORARY_SUFFIX,
-    Scan,
-    Stamp,
-    split_suffix,
-    stamp_of,
-)
+from rics_plugin.core.errors import BadFileError, BadSidecarError, ChangedMeanwhileError, HeldBackError, cause
+from rics_plugin.library.scan import SIDECAR_SUFFIX, TEMP_PREFIX, TEMP_SUFFIX, Scan, Stamp, split_suffix, stamp_of
 from rics_plugin.library.side_files import darktable_versions
-from rics_plugin.library.xmp.keywords import read_decision, set_decision
-from rics_plugin.library.xmp.opinion import read_marks
-from rics_plugin.library.xmp.packet import Packet
-from rics_plugin.store.records import SidecarSummary
 
 MAX_SIDECAR_BYTES = 32_000_000
 # digiKam rescans only when the newer of photo and sidecar has moved by 2 s or more.
 _MTIME_STEP_NS = 3_000_000_000
-
-
-class ChangedMeanwhileError(Exception):
-    """Another program wrote the sidecar after we read it."""
-
-
-def summarise(packet: Packet, stamp: Stamp) -> SidecarSummary:
-    """Uses the packet up: it may be changed."""
-    marks, decision = read_marks(packet), read_decision(packet)
-    if decision:
-        set_decision(packet, decision)
-    return SidecarSummary(stamp, marks, decision, bool(decision) and packet.recognised_by_hosts and not packet.changed)
+_ATTEMPTS = 3
+_FOLDER_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT)
 
 
 class SidecarNames:
@@ -86,17 +67,6 @@ class SidecarNames:
         return photo + SIDECAR_SUFFIX
 
 
-def read_sidecar(path: str) -> tuple[Packet | None, Stamp | None]:
-    """No packet if the file is missing or blank, and no stamp if it is missing."""
-    data, stamp = read_bytes(path, MAX_SIDECAR_BYTES)
-    return (Packet(data) if data.strip(b"\0 \t\r\n") else None), stamp
-
-
-def read_summary(path: str) -> SidecarSummary | None:
-    packet, stamp = read_sidecar(path)
-    return summarise(packet, stamp) if packet and stamp else None
-
-
 def read_bytes(path: str, limit: int) -> tuple[bytes, Stamp | None]:
     try:
         status = os.lstat(path)
@@ -120,7 +90,7 @@ def write_sidecar(path: str, data: bytes, as_read: Stamp | None, photos: Sequenc
     newest_photo = max(map(os.stat, photos or [path]), key=lambda status: status.st_mtime_ns)
     model = os.stat(path) if as_read else newest_photo
     mtime = max(time.time_ns(), newest_photo.st_mtime_ns + _MTIME_STEP_NS, model.st_mtime_ns + _MTIME_STEP_NS)
-    temporary = os.path.join(os.path.dirname(path), TEMPORARY_PREFIX + secrets.token_hex(6) + TEMPORARY_SUFFIX)
+    temporary = os.path.join(os.path.dirname(path), TEMP_PREFIX + secrets.token_hex(6) + TEMP_SUFFIX)
     try:
         with open(temporary, "xb") as stream:
             stream.write(data)
@@ -147,3 +117,43 @@ def write_sidecar(path: str, data: bytes, as_read: Stamp | None, photos: Sequenc
             os.unlink(temporary)
         raise
     return Stamp.of(os.stat(path))
+
+
+class Change(NamedTuple):
+    altered: int = 0  # shots, or sidecars
+    make: Callable[[], object] = lambda: None
+    deletes: bool = False
+
+
+Perform = Callable[[Callable[[], object]], object]
+
+
+def only_count(action: Callable[[], object]) -> None:
+    """Takes the place of `operator.call` where changes are not to be made."""
+
+
+@dataclass
+class Attempts:
+    perform: Perform
+    failed: dict[str, str] = field(default_factory=dict)  # cause by sidecar or folder
+    held_back: dict[str, str] = field(default_factory=dict)  # cause by photo
+
+    def __call__(self, path: str, work_out: Callable[[], Change]) -> Change | None:
+        """None if it did not go through. The cause is then noted."""
+        for _ in range(_ATTEMPTS):
+            try:
+                self.perform((change := work_out()).make)
+                return change
+            except ChangedMeanwhileError:
+                continue
+            except HeldBackError as error:
+                self.held_back[path] = str(error)
+            except BadSidecarError as error:
+                self.failed[error.args[0]] = error.args[1]
+            except (BadFileError, OSError, ValueError) as error:  # lxml refuses odd text with ValueError
+                if isinstance(error, OSError) and error.errno in _FOLDER_FAULTS:
+                    path = os.path.dirname(error.filename or path)
+                self.failed[path] = cause(error)
+            return None
+        self.failed[path] = "another program keeps changing its sidecar"
+        return None

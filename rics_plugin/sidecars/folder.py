@@ -1,46 +1,106 @@
-"""PhotoPrism's sidecar folder: one YAML file for all the files of one stem."""
+"""The formats whose sidecars lie in a folder of their own, and hold nothing that a photo could lose."""
 
+import contextlib
 import os
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
-from rics_plugin.config import Settings
-from rics_plugin.core.marks import Decision
-from rics_plugin.library.path_map import PathMap
-from rics_plugin.library.scan import YAML_SUFFIX, split_suffix
-from rics_plugin.sidecars.files import delete_sidecar, read_bytes, write_sidecar
-from rics_plugin.sidecars.yml import MAX_YAML_BYTES, YamlSidecar
+from rics_plugin.core.errors import BadFileError, BadSidecarError, cause
+from rics_plugin.core.marks import Decision, Marks
+from rics_plugin.library.index import Shot
+from rics_plugin.library.paths import Patterns
+from rics_plugin.library.scan import stamp_of
+from rics_plugin.sidecars import files
+from rics_plugin.sidecars.base import SidecarFolder, SidecarFormat, Survey, Writer
+from rics_plugin.sidecars.files import MAX_SIDECAR_BYTES, Change
+from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import SidecarSummary
+from rics_plugin.store.repositories import PathTable
 
 
-def yaml_names(settings: Settings) -> Callable[[str], str | None]:
-    """Gives a photo's YAML file, or None if the photo lies outside host.paths."""
-    paths, folder = PathMap(settings), settings.sidecar.yaml_folder
+class FolderFormat(SidecarFormat):
+    limit: int = MAX_SIDECAR_BYTES
 
-    def name(photo: str) -> str | None:
-        relative = paths.to_server(photo) if folder else None
-        return relative and f"{folder}{os.sep}{split_suffix(relative)[0]}{YAML_SUFFIX}"
+    @abstractmethod
+    def parse(self, data: bytes) -> tuple[Marks, list[Decision]]:
+        """What the user says in it, and which of our tags it has. Raises BadFileError."""
 
-    return name
+    @abstractmethod
+    def with_decision(self, data: bytes, decision: Decision | None) -> bytes:
+        """`data` is empty for a new file. If the result is, the file is deleted."""
+
+    def read(self, path: str) -> SidecarSummary | None:
+        data, stamp = files.read_bytes(path, self.limit)
+        marks, decisions = self.parse(data)
+        return stamp and SidecarSummary(stamp, marks, next(iter(decisions), None), len(decisions) == 1)
+
+    def change(self, path: str, decision: Decision | None, photos: Sequence[str] = ()) -> Change:
+        old, stamp = files.read_bytes(path, self.limit)
+        if (new := self.with_decision(old, decision)) == old:
+            return Change()
+
+        def write() -> None:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            files.write_sidecar(path, new, stamp, photos)
+
+        return Change(1, write if new else partial(files.delete_sidecar, path, stamp), deletes=not new)
+
+    def writer(self, catalogue: Catalogue, survey: Survey, host: object) -> Writer:
+        assert survey.folder
+        return _FolderWriter(self, survey.folder, catalogue.folder_sidecars, survey)
 
 
-def read_yaml(path: str) -> SidecarSummary | None:
-    data, stamp = read_bytes(path, MAX_YAML_BYTES)
-    sidecar = YamlSidecar(data)
-    return stamp and SidecarSummary(
-        stamp, sidecar.marks, next(iter(sidecar.decisions), None), len(sidecar.decisions) == 1
-    )
+@dataclass
+class _FolderWriter(Writer):
+    format: FolderFormat
+    folder: SidecarFolder
+    table: PathTable[SidecarSummary]
+    survey: Survey
+
+    def is_due(self, shot: Shot, decision: Decision) -> bool:
+        summaries = map(self.survey.in_folder.get, shot.paths)
+        return not all(summary and summary.decision == decision and summary.consistent for summary in summaries)
+
+    def tagging(self, shot: Shot, decision: Decision | None, even_if_right: Container[str]) -> Change:
+        names = dict.fromkeys(map(self.folder.name_of, shot.paths))
+        photos = ([own for own in shot.paths if self.folder.name_of(own) == name] for name in names)
+        changes = [self._change(own, decision) for own in photos]
+        return Change(any(own.altered for own in changes), lambda: [own.make() for own in changes])
+
+    def untagging(self, exclude: Patterns) -> Iterator[tuple[str, Callable[[], Change]]]:
+        for photo, summary in sorted(self.survey.in_folder.items()):
+            is_out = photo in self.survey.index.unreadable or (exclude.matches(photo) and os.path.exists(photo))
+            if summary.decision and is_out and not self.survey.sharers(photo):
+                yield photo, partial(self._change, [photo], None)
+
+    def _change(self, photos: list[str], decision: Decision | None) -> Change:
+        name, stamps = self.folder.name_of(photos[0]), self.survey.index.scan.in_folder
+        is_as_scanned = stamp_of(name) == stamps.get(photos[0])
+        with _blaming(name):
+            change = self.format.change(name, decision, photos)
+
+        def make() -> None:
+            with _blaming(name):
+                change.make()
+                summary = self.format.read(name)
+            self.table.forget(() if summary else photos)
+            for photo in photos:
+                if summary:
+                    self.table.put(photo, summary)
+                if summary and is_as_scanned and decision:
+                    stamps[photo] = summary.stamp
+
+        return Change(1, make) if change.altered else change
 
 
-def tag_yaml(path: str, decision: Decision | None, photos: Sequence[str], dry_run: bool) -> bytes | None:
-    """Returns the new content, or None if there is nothing to change. A file left empty is deleted."""
-    old, stamp = read_bytes(path, MAX_YAML_BYTES)
-    if (new := YamlSidecar(old).with_decision(decision)) == old:
-        return None
-    if dry_run:
-        return new
-    if new:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        write_sidecar(path, new, stamp, photos)
-    else:
-        delete_sidecar(path, stamp)
-    return new
+@contextlib.contextmanager
+def _blaming(sidecar: str) -> Iterator[None]:
+    try:
+        yield
+    except BadFileError as error:
+        raise BadSidecarError(sidecar, cause(error)) from error
+    except OSError as error:
+        error.filename = sidecar
+        raise

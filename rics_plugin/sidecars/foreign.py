@@ -8,29 +8,32 @@ from collections.abc import Callable
 from typing import Any
 
 from rics_plugin.core.errors import BadFileError
-from rics_plugin.core.holdings import Kind, holding
-from rics_plugin.core.marks import Marks
-from rics_plugin.core.worth import label_holdings, real_places, text_holdings
-from rics_plugin.library.scan import MEMO_SUFFIXES, PROJECT_SUFFIXES, Stamp, split_suffix
+from rics_plugin.core.marks import Kind, Marks, holding, label_holdings, real_places, text_holdings
+from rics_plugin.library.scan import Stamp, split_suffix
+from rics_plugin.sidecars.base import SidecarFormat
 from rics_plugin.sidecars.files import MAX_SIDECAR_BYTES, read_bytes
 from rics_plugin.store.records import SidecarSummary
 
+_MEMOS = (".wav", ".m4a", ".mp3")
+_PROJECTS = (".psd", ".psb", ".xcf", ".afphoto", ".kra", ".pxd")  # an editor's own file, with its layers
 _START_BYTES = 256_000  # with its size, these tell one large file from another
 _YEAR_3000 = 32_503_680_000
 _RAWTHERAPEE_COLOURS = {b"1": "red", b"2": "yellow", b"3": "green", b"4": "blue", b"5": "purple"}
 _NO_EDIT_IN_PROFILE = re.compile(rb"\[.*\]|(App)?Version=.*|(Rank|ColorLabel|InTrash)=.*|")
 
 
-def read_side_file(path: str) -> SidecarSummary | None:
-    suffix = split_suffix(path)[1]
-    if suffix in MEMO_SUFFIXES | PROJECT_SUFFIXES:
-        with open(path, "rb") as stream:
-            stamp = Stamp.of(os.fstat(stream.fileno()))
-            start = b"%d %b" % (stamp.size, stream.read(_START_BYTES))
-            return SidecarSummary(stamp, _holding(Kind.MEMO if suffix in MEMO_SUFFIXES else Kind.EDIT, start))
-    data, found = read_bytes(os.path.realpath(path), MAX_SIDECAR_BYTES)
-    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").strip(b"\0 \t\n")
-    return found and SidecarSummary(found, _READERS.get(suffix, _edit)(data) if data else Marks())
+class Foreign(SidecarFormat):
+    suffixes = (*_MEMOS, *_PROJECTS, ".aae", ".acr", ".arp", ".dop", ".json", ".on1", ".pp3", ".thm")
+
+    def read(self, path: str) -> SidecarSummary | None:
+        if (suffix := split_suffix(path)[1]) in _MEMOS + _PROJECTS:
+            with open(path, "rb") as stream:
+                stamp = Stamp.of(os.fstat(stream.fileno()))
+                start = b"%d %b" % (stamp.size, stream.read(_START_BYTES))
+                return SidecarSummary(stamp, _holding(Kind.MEMO if suffix in _MEMOS else Kind.EDIT, start))
+        data, found = read_bytes(os.path.realpath(path), MAX_SIDECAR_BYTES)
+        data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").strip(b"\0 \t\n")
+        return found and SidecarSummary(found, _READERS.get(suffix, _edit)(data) if data else Marks())
 
 
 def _holding(kind: Kind, data: bytes) -> Marks:
@@ -87,9 +90,8 @@ def _takeout(data: bytes) -> Marks:
     people, caption = record.get("people"), record.get("description")
     names = [_field(person, "name") for person in people] if isinstance(people, list) else []
     taken = _number(record.get("photoTakenTime"), "timestamp")
-    places = (
-        [_number(record.get(key), side) for side in ("latitude", "longitude")] for key in ("geoData", "geoDataExif")
-    )
+    positions = (record.get("geoData"), record.get("geoDataExif"))
+    places = ([_number(own, "latitude"), _number(own, "longitude")] for own in positions)
     favourite = record.get("favorited")
     return Marks(
         pick=int(True in (favourite, _field(favourite, "value"))),

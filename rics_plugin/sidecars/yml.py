@@ -7,17 +7,24 @@ from typing import Any
 import yaml
 
 from rics_plugin.core.errors import BadFileError
-from rics_plugin.core.holdings import Kind
-from rics_plugin.core.marks import DECISION_TAGS, Decision, Marks
-from rics_plugin.core.worth import keyword_holdings, real_places, text_holdings
-from rics_plugin.library.metadata import parse_date
-from rics_plugin.library.xmp.opinion import real_dates
+from rics_plugin.core.marks import DECISION_TAGS, Decision, Kind, Marks, keyword_holdings, real_places, text_holdings
+from rics_plugin.core.text import parse_date, real_dates
+from rics_plugin.sidecars.folder import FolderFormat
 
-MAX_YAML_BYTES = 1_000_000
 _MARK = "  # added by rics"  # on a line that goes again when our keyword does
 _OURS = f"(?:{'|'.join(DECISION_TAGS.values())})"
 _DEGREES = re.compile(r"-?\d{1,3}(\.\d+)?")
 _KEYWORD = re.compile(rf"(?i)(?:^\s*{_OURS}\s*(?:,\s*|$)|,\s*{_OURS}(?=\s*(?:,|$)))")
+
+
+class Yaml(FolderFormat):
+    written, limit = ".yml", 1_000_000
+
+    def parse(self, data: bytes) -> tuple[Marks, list[Decision]]:
+        return (sidecar := YamlSidecar(data)).marks, sidecar.decisions
+
+    def with_decision(self, data: bytes, decision: Decision | None) -> bytes:
+        return YamlSidecar(data).with_decision(decision)
 
 
 class _Loader(yaml.BaseLoader):

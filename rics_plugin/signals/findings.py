@@ -1,20 +1,36 @@
 """What a close look finds out about one photo or two. The numbers are stored."""
 
 import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from rics_plugin.core.holdings import Holdings
+import numpy as np
+from PIL import Image
+
+from rics_plugin.core.arrays import Floats
+from rics_plugin.core.marks import Holdings
 from rics_plugin.library.scan import Stamp
+from rics_plugin.signals.glance import tile_means
 
-VERSION = 1  # photos are looked at again when this changes
+INSPECTION_SIDE = 1440  # half of 12 MP: at a glance, a blur of 2 px cannot be told from a little more light
+TILES = 12
+_CENTRE_WIDTH = 0.2
 
 
-class Look(IntEnum):
-    SHARPNESS = 0
-    EXAMINATION = 1
-    OVERLAY = 2
-    PEOPLE = 3
+@dataclass(unsafe_hash=True)
+class Look:
+    """Too costly for every photo, so it is taken only where grouping asks. It is stored as a signal is."""
+
+    name: str
+    version: int
+
+
+COMPARISON, CLOSE_COMPARISON = Look("comparison", 2), Look("close comparison", 2)
+SHARPNESS, FINE_SKETCH = Look("sharpness", 1), Look("fine sketch", 1)
+EXAMINATION, OVERLAY, PEOPLE = Look("examination", 1), Look("overlay", 1), Look("people", 1)
+LOOKS = (COMPARISON, CLOSE_COMPARISON, SHARPNESS, FINE_SKETCH, EXAMINATION, OVERLAY, PEOPLE)
 
 
 class Request(NamedTuple):
@@ -80,3 +96,66 @@ class Overlay(NamedTuple):
     @classmethod
     def from_bytes(cls, data: bytes) -> "Overlay":
         return cls(Likeness(data[0]), data[1] - 1)
+
+
+class Inspection(NamedTuple):
+    """Each field is a map of TILES by TILES."""
+
+    sharpness: Floats  # fine detail over contrast
+    brightness: Floats  # 0 to 1
+    clipped: Floats  # the share of burnt-out pixels
+    attention: Floats  # where the model looks; 1 on average
+
+    @classmethod
+    def of(cls, grey: Image.Image, attention: Floats) -> "Inspection":
+        levels = np.asarray(grey, np.float32)
+        padded = np.pad(levels, 1, "edge")
+        # Shake leaves the edges along it sharp, so each direction counts on its own.
+        detail = [
+            tile_means(np.square(np.square(ahead + behind - 2 * levels)), TILES) ** 0.25
+            for ahead, behind in ((padded[2:, 1:-1], padded[:-2, 1:-1]), (padded[1:-1, 2:], padded[1:-1, :-2]))
+        ]
+        coarse = np.asarray(grey.reduce(8), np.float32)
+        means = tile_means(coarse, TILES)
+        contrast = np.sqrt((tile_means(coarse**2, TILES) - means**2).clip(0))
+        sharpness = np.sqrt(detail[0] * detail[1]) / (contrast + contrast.mean() + 1)
+        return cls(sharpness, means / 255, tile_means((levels >= 248).astype(np.float32), TILES), attention)
+
+    def to_bytes(self) -> bytes:
+        return np.array(self, "<f2").tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Inspection":
+        return cls(*np.frombuffer(data, "<f2").astype(np.float32).reshape(-1, TILES, TILES))
+
+
+Inspections = Mapping[int, Inspection]  # by shot
+
+
+def frame_scores(frames: Sequence[Inspection]) -> Floats:
+    """A row for sharpness and one for exposure, where 0.1 is worth a tenth more detail. The subject counts most."""
+    sharpness, brightness, clipped, attention = np.array(frames).transpose(1, 0, 2, 3)
+    from_centre = np.square((np.indices((TILES, TILES)) + 0.5) / TILES - 0.5).sum(axis=0)
+    weights = attention.mean(axis=0) * (np.exp(-from_centre / (2 * _CENTRE_WIDTH**2)) + 0.02)
+    weights /= weights.sum()
+
+    def mean(maps: Floats) -> Floats:
+        return np.tensordot(maps, weights, 2)
+
+    # Cubes let a small sharp subject outweigh a soft background.
+    detail = np.log(mean(sharpness**3) + 1e-9) / 3
+    too_dark = np.log(0.55 / (mean(brightness) + 0.01)).clip(0)
+    return np.array([detail, -0.6 * too_dark - 2 * mean(clipped)])
+
+
+def frames_for_all_detail(frames: Sequence[Inspection]) -> int:
+    """How many of these aligned frames it takes to hold the detail that all of them do, counted up to 3."""
+    sharpness = np.array([frame.sharpness.ravel() for frame in frames])
+    envelope = sharpness.max(axis=0)
+    missing = (envelope > 0.5 * np.quantile(envelope, 0.75)) & (envelope > 1.25 * sharpness.min(axis=0))  # not noise
+    detailed, holds = missing.sum(), sharpness >= 0.6 * envelope
+    for count in (1, 2):
+        missing &= ~holds[(holds & missing).sum(axis=1).argmax()]
+        if missing.sum() <= max(3, 0.1 * detailed):
+            return count
+    return 3

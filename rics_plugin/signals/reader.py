@@ -1,8 +1,12 @@
-"""All that a worker does with one file, of which it reads nothing twice."""
+"""Reads and embeds files on all cores, and on the GPU where there is one. No part of a file is read twice."""
 
+import platform
 import re
-from dataclasses import dataclass
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +14,24 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 
+from rics_plugin.core.arrays import Floats
 from rics_plugin.core.errors import BadFileError, cause
+from rics_plugin.core.progress import track
+from rics_plugin.core.text import parse_date
+from rics_plugin.core.workers import Lost, in_workers
 from rics_plugin.library import shots
-from rics_plugin.library.decode import Decoder, GiantError
-from rics_plugin.library.metadata import Metadata, from_video, parse_date
-from rics_plugin.library.photo_file import PhotoFile
+from rics_plugin.library.decode import Decoder, GiantError, PhotoFile
+from rics_plugin.library.metadata import Metadata, from_video
 from rics_plugin.library.scan import Stamp, stamp_of
 from rics_plugin.library.xmp.opinion import is_applied, read_edits
 from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.library.xmp.seed import make_seed, parse_embedded, read_seed
-from rics_plugin.models.embedder import CpuEmbedder
-from rics_plugin.signals.quality import glance
-from rics_plugin.signals.sketches import make_sketch
-from rics_plugin.store.known import KnownContent
+from rics_plugin.models.model import CpuEmbedder, Model
+from rics_plugin.signals.base import Signal
+from rics_plugin.signals.findings import Look
+from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import Seed
+from rics_plugin.store.repositories import Measurements
 
 MAX_FILE_BYTES = 2_000_000_000
 _AUTO_BRACKET = 2
@@ -32,6 +40,10 @@ _EDITORS = re.compile(
     "pixelmator|picasa|imagemagick",
     re.IGNORECASE,
 )
+BATCH = 32
+GPU_WORTHWHILE_FROM = 200
+Batches = Iterator[list[tuple[str, "Reading"]]]
+_Embedded = dict[str, tuple[bytes, Floats]]
 
 
 @dataclass
@@ -42,16 +54,35 @@ class Reading:
     changing: bool = False
     giant: bool = False
     # The rest is left out for content that is already known.
-    details: tuple[shots.Facts, bytes, Seed] | None = None
+    description: tuple[shots.Facts, Seed] | None = None
+    measured: dict[Look, bytes] = field(default_factory=dict)  # by each signal's name and version
     vector: NDArray[np.float32] | None = None
     image: NDArray[np.uint8] | None = None  # in place of the vector, for a GPU
     thumbnail: bytes = b""
 
 
 @dataclass(frozen=True)
-class Reader:
+class KnownContent:
+    """Lets workers ask the catalogue what needs no decoding, rather than each hold a copy of that."""
+
+    state: Path
+    model: str
+    vectors: int  # as the job began, so that what it embeds does not depend on the workers' pace
+    signals: Sequence[Signal]
+    hashed_in_full: frozenset[int]  # the sizes of RAWs that can be recognised only by all their bytes
+
+    @cached_property
+    def _measurements(self) -> Measurements:
+        return Catalogue(self.state).measurements
+
+    def lacking(self, content: bytes) -> tuple[bool, Sequence[Signal]]:
+        return self._measurements.lacking(content, self.model, self.vectors, self.signals)
+
+
+@dataclass(frozen=True)
+class PhotoReader:
     decoder: Decoder
-    onnx_file: Path | None
+    onnx_file: Path | None = None
     known: KnownContent | None = None
 
     @cached_property
@@ -82,17 +113,19 @@ class Reader:
         return reading if stamp_of(path) == stamp else Reading(changing=True)
 
     def _read(self, file: PhotoFile) -> Reading:
-        content = file.content(in_full=bool(self.known and self.known.hashes_in_full(file.stamp.size)))
-        if self.known and content in self.known:
+        content = file.content(in_full=bool(self.known and file.stamp.size in self.known.hashed_in_full))
+        lacks_vector, signals = self.known.lacking(content) if self.known else (True, [])
+        if not (lacks_vector or signals):
             return Reading(content=content)
         if file.is_video:
-            facts, seed = _describe(from_video(file.data), pixels=0, is_raw=False)
-            return Reading(content=content, details=(facts, b"", seed))
+            return Reading(content=content, description=_describe(from_video(file.data), pixels=0, is_raw=False))
         picture = self.decoder.decode(file)
-        facts, seed = _describe(picture.metadata, picture.pixels, picture.is_raw)
-        brightness, clarity = glance(picture.image)
-        facts, sketch = facts._replace(brightness=brightness, clarity=clarity), make_sketch(picture.image)
-        return Reading(content=content, details=(facts, sketch, seed), image=np.asarray(picture.image))
+        return Reading(
+            content=content,
+            description=_describe(picture.metadata, picture.pixels, picture.is_raw),
+            measured={Look(own.name, own.version): own.measure(picture.image) for own in signals},
+            image=np.asarray(picture.image) if lacks_vector else None,
+        )
 
 
 def _describe(metadata: Metadata, pixels: int, is_raw: bool) -> tuple[shots.Facts, Seed]:
@@ -108,15 +141,8 @@ def _describe(metadata: Metadata, pixels: int, is_raw: bool) -> tuple[shots.Fact
     exif: dict[str, Any] = {name: date.isoformat()[:19] for name, date in dates.items()}
     exif |= {"orientation": int(metadata.number(Base.Orientation) or 0), "position": metadata.position}
     taken, marks = read_seed(seed, exif, edits)
-    facts = shots.Facts(
-        pixels,
-        origin,
-        taken,
-        metadata.number(Base.ExposureBiasValue),
-        metadata.duration,
-        metadata.number(Base.ExposureMode) == _AUTO_BRACKET,
-        marks=marks,
-    )
+    bias, is_bracket = metadata.number(Base.ExposureBiasValue), metadata.number(Base.ExposureMode) == _AUTO_BRACKET
+    facts = shots.Facts(pixels, origin, taken, bias, metadata.duration, is_bracket, marks)
     return facts, Seed(seed.to_bytes(), exif)
 
 
@@ -126,3 +152,53 @@ def _origin(metadata: Metadata, packet: Packet) -> int:
     software = metadata.text(Base.Software) + packet.text("xmp:CreatorTool")
     exported = is_derived or is_applied(packet) or _EDITORS.search(software)
     return shots.CAMERA if from_camera and not exported else shots.EXPORT
+
+
+def read_files(reader: PhotoReader, paths: Sequence[str], workers: int) -> Iterator[tuple[str, Reading]]:
+    """Giants come last, one at a time."""
+    giants: list[str] = []
+    for tasks, alone in ((paths, False), (giants, True)):
+        work = replace(reader, decoder=replace(reader.decoder, allow_giants=alone))
+        for path, result in in_workers(work, tasks, 1 if alone else workers):
+            if isinstance(result, Lost):
+                yield path, Reading(stamp_of(path), error=result.cause)
+            elif result.giant:
+                giants.append(path)
+            else:
+                yield path, result
+
+
+def gpu_network(model: Model) -> Any:
+    """A `Network`, or None. Importing torch takes seconds, so this looks for a sign of a GPU first."""
+    if not (shutil.which("nvidia-smi") or (platform.system(), platform.machine()) == ("Darwin", "arm64")):
+        return None
+    from rics_plugin.models.network import on_accelerator
+
+    return on_accelerator(model.name)
+
+
+def embed_files(model: Model, paths: Sequence[str], known: KnownContent | None = None, workers: int = 0) -> Batches:
+    """Yields batches in no set order. Content in `known` is only recognised, not decoded."""
+    size = model.prepare()
+    network = gpu_network(model) if len(paths) >= GPU_WORTHWHILE_FROM else None
+    reader, batch = PhotoReader(Decoder(size), None if network else model.onnx_file, known), []
+    for done, item in enumerate(track(read_files(reader, paths, workers), "Indexing", len(paths)), 1):
+        batch.append(item)
+        if len(batch) == BATCH or done == len(paths):
+            images = [(reading, reading.image) for _, reading in batch if reading.image is not None]
+            if network and images:
+                for (reading, _), vector in zip(images, network.embed([image for _, image in images]), strict=True):
+                    reading.vector, reading.image = vector, None
+            yield batch
+            batch = []
+
+
+def vectors_by_path(model: Model, paths: list[str], workers: int) -> tuple[_Embedded, dict[str, str]]:
+    """The content and vector of photos that are no part of a library, and the errors of those that cannot be read."""
+    found, errors = {}, {}
+    for path, own in chain.from_iterable(embed_files(model, paths, workers=workers)):
+        if own.content and own.vector is not None:
+            found[path] = own.content, own.vector
+        else:
+            errors[path] = own.error or "not a photo, or it changed while it was read"
+    return found, errors

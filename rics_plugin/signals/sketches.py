@@ -9,13 +9,14 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # its parts load when they are first used, and the workers only make sketches
 from PIL import Image
 
 from rics_plugin.core.arrays import Floats, Mask
+from rics_plugin.signals.base import Signal
 
 SIDE, COLOUR_SIDE = 40, 4
 FINE_SIDE = 128  # shows the shapes of words
-VERSION = 2  # cached comparisons are made again when this changes
 _COLOUR_NOISE_LEVELS = 10
 _GRAPHIC_SHARE_OF_ONE_TONE = 0.3
 _MAX_SHAKE = 0.16  # of the frame; beyond it the camera was aimed elsewhere
@@ -56,6 +57,13 @@ class Comparison(NamedTuple):
         return self._replace(down=-self.down, across=-self.across)
 
 
+class Sketch(Signal):
+    name, version = "sketch", 1
+
+    def measure(self, picture: Image.Image) -> bytes:
+        return make_sketch(picture)
+
+
 def make_sketch(image: Image.Image, side: int = SIDE) -> bytes:
     """Brightness in some detail, then colour in very little."""
     light, *colour = image.convert("YCbCr").split()
@@ -75,9 +83,7 @@ def outline(sketch: bytes) -> int:
 
 def levels_apart(first: bytes, second: bytes) -> int:
     """The largest difference in brightness, with the second turned or mirrored so that they agree best."""
-    one, other = (
-        np.frombuffer(own, np.uint8)[: SIDE**2].reshape(SIDE, SIDE).astype(np.int16) for own in (first, second)
-    )
+    one, other = (np.frombuffer(own, np.uint8, SIDE**2).reshape(SIDE, SIDE).astype(np.int16) for own in (first, second))
     turned = np.array([own[::down, ::across] for own in (other, other.T) for down in (1, -1) for across in (1, -1)])
     return int(np.abs(turned - one).max(axis=(1, 2)).min())
 
@@ -95,14 +101,9 @@ def compare(first: bytes, second: bytes) -> Comparison:
         dark, light, way = (one, other, 1) if one.mean() <= other.mean() else (other, one, -1)
         misfit, aligned, exact = _align(dark, light, way * shift)
         correlation, shift = max(correlation, aligned), way * exact if np.abs(way * exact - shift).max() < 1 else shift
-    return Comparison(
-        float(np.abs(one - other).max()),
-        float(np.abs(colours[0] - colours[1]).max() / (np.abs(colours).max() + _COLOUR_NOISE_LEVELS)),
-        _is_graphic(one) and _is_graphic(other),
-        misfit,
-        correlation,
-        *(shift / side).tolist(),
-    )
+    colour = float(np.abs(colours[0] - colours[1]).max() / (np.abs(colours).max() + _COLOUR_NOISE_LEVELS))
+    levels, is_graphic = float(np.abs(one - other).max()), _is_graphic(one) and _is_graphic(other)
+    return Comparison(levels, colour, is_graphic, misfit, correlation, *(shift / side).tolist())
 
 
 def _is_graphic(sketch: Floats) -> bool:
@@ -112,20 +113,16 @@ def _is_graphic(sketch: Floats) -> bool:
 
 def _texture(sketch: Floats) -> Floats:
     """Detail without exposure or contrast, so that one bright edge does not outvote the rest."""
-    from scipy.ndimage import uniform_filter  # slow to import, and the workers only make sketches
-
     stops = np.log(sketch + 24)
-    detail = stops - uniform_filter(stops, 7)
-    return np.asarray(detail / (np.sqrt(uniform_filter(detail**2, 9).clip(0)) + 0.02))
+    detail = stops - scipy.ndimage.uniform_filter(stops, 7)
+    return np.asarray(detail / (np.sqrt(scipy.ndimage.uniform_filter(detail**2, 9).clip(0)) + 0.02))
 
 
 def _best_shift(one: Floats, other: Floats) -> tuple[Floats, float]:
     """The shift in pixels at which two textures correlate best. A large one needs more proof."""
-    from scipy import fft
-
     side = len(one)
-    spectra = fft.rfft2(np.stack([one, one**2, np.ones_like(one), other**2, other]), (2 * side, 2 * side))
-    product, *energies = fft.irfft2(spectra[[0, 1, 2]] * spectra[[4, 2, 3]].conj())
+    spectra = scipy.fft.rfft2(np.stack([one, one**2, np.ones_like(one), other**2, other]), (2 * side, 2 * side))
+    product, *energies = scipy.fft.irfft2(spectra[[0, 1, 2]] * spectra[[4, 2, 3]].conj())
     correlation = product / np.sqrt((energies[0] * energies[1]).clip(1))
     shifts, needed, penalty = _shifts(side)
     best = np.where(correlation >= needed, correlation - penalty, -np.inf).argmax()
@@ -144,8 +141,6 @@ def _shifts(side: int) -> tuple[Floats, Floats, Floats]:
 
 def _align(dark: Floats, light: Floats, shift: Floats) -> tuple[float, float, Floats]:
     """Fits a small camera movement and a tone curve (Lucas-Kanade). Returns the misfit, correlation and shift."""
-    from scipy import ndimage
-
     side = len(dark)
     grid = np.indices(dark.shape, np.float64)
     affine = np.stack([np.ones_like(dark), *(grid / side - 0.5)])
@@ -155,15 +150,15 @@ def _align(dark: Floats, light: Floats, shift: Floats) -> tuple[float, float, Fl
         half = np.tensordot(movement, affine, 1) / 2  # moving both halfway blurs both alike
         if np.abs(half).max() > _MAX_SHAKE * side:
             break
-        one = ndimage.map_coordinates(dark, grid + half, order=1, mode="nearest")
-        other = ndimage.map_coordinates(light, grid - half, order=1, mode="nearest")
+        one = scipy.ndimage.map_coordinates(dark, grid + half, order=1, mode="nearest")
+        other = scipy.ndimage.map_coordinates(light, grid - half, order=1, mode="nearest")
         inside = (np.abs(grid - (side - 1) / 2) + np.abs(half) <= (side - 3) / 2).all(axis=0)
         slopes = np.array(np.gradient((one + other) / 2))
         tones = [np.ones_like(one), one, one**2 / 255, (one - 200).clip(0), (one - 225).clip(0)]
         terms = np.concatenate([(slopes[:, None] * affine).reshape(6, side, side), tones])[:, inside]
         difference = (other - one)[inside]
         fit = np.linalg.solve(terms @ terms.T + 1e-3 * np.eye(len(terms)), terms @ difference)
-        contrast = 3 + ndimage.maximum_filter(np.hypot(*slopes), 3)[inside]
+        contrast = 3 + scipy.ndimage.maximum_filter(np.hypot(*slopes), 3)[inside]
         misfit, best = min(misfit, float((np.abs(difference - fit @ terms) / contrast).max())), (one, other, inside)
         if np.abs(fit[:6]).max() < 0.05:
             break

@@ -1,4 +1,4 @@
-"""Follows the last decisions to where their photos are now."""
+"""Follows each shot from one ledger to the next, so that it keeps its id and its past."""
 
 import os
 from collections import defaultdict
@@ -10,16 +10,17 @@ import numpy as np
 
 from rics_plugin.core.arrays import Ints, Mask
 from rics_plugin.core.errors import RicsError
-from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import VIDEO_SUFFIXES, split_suffix
-from rics_plugin.store.ledger import Files, Ledger, lead_path, unpack
+from rics_plugin.library.index import Files
+from rics_plugin.library.paths import Patterns
+from rics_plugin.library.scan import is_video
+from rics_plugin.store.ledger import Ledger, lead_path, unpack
 from rics_plugin.store.matrix import FeatureMatrix
 
 MISSING_SHARE, MISSING_COUNT = 0.1, 20
 _SAME_PHOTO_COSINE = 0.7
 
 
-@dataclass
+@dataclass(frozen=True)
 class History:
     """All in rows of the last ledger."""
 
@@ -32,11 +33,21 @@ class History:
         """`earlier`, for the shots followed by those that have left."""
         return np.pad(self.earlier, (0, length - len(self.earlier)), constant_values=-1)
 
+    def ids(self, shots: Ledger) -> Ints:
+        """A new shot takes its fingerprint, or the next free number where a shot that was renamed still has that."""
+        order = np.argsort(self.earlier < 0, kind="stable")
+        own = np.where(self.earlier < 0, shots.fingerprint, self.before.ids_at(self.earlier))
+        ids = np.concatenate([of_gone := np.unique(self.before.id[self.gone]), own[order]])
+        while len(clashes := np.delete(np.arange(len(ids)), np.unique(ids, return_index=True)[1])):
+            ids[clashes] += 1
+        own[order] = ids[len(of_gone) :]
+        return own
+
 
 def follow(
     before: Ledger, shots: Ledger, matrix: FeatureMatrix, exclude: Patterns, unreadable: Mapping[str, str]
 ) -> History:
-    earlier, free = before.present.rows_of(shots.id), np.ones(len(before), bool)
+    earlier, free = before.present.rows_by_fingerprint(shots.fingerprint), np.ones(len(before), bool)
     free[earlier[earlier >= 0]] = False
     if free.any() and (earlier < 0).any():
         _match(before, shots, earlier, free, matrix)
@@ -61,7 +72,7 @@ def _match(before: Ledger, shots: Ledger, earlier: Ints, free: Mask, matrix: Fea
         return [by_path[file[0]] for file in files if file[0] in by_path and file in old[by_path[file[0]]]]
 
     def moved(files: Files, tagged: int) -> Iterable[int]:
-        photos = [content for path, content in files if split_suffix(path)[1] not in VIDEO_SUFFIXES]
+        photos = [content for path, content in files if not is_video(path)]
         return islice(by_content.likeliest_first(files[0][0], photos, tagged), 1)  # the others are identical copies
 
     def edited(files: Files, tagged: int) -> Iterable[int]:

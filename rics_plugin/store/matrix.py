@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rics_plugin.core.arrays import Floats, Ints, RowFunction, Rows, per_row, widen
 from rics_plugin.core.errors import DamagedStateError
-from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.catalogue import Catalogue, Note
+from rics_plugin.store.ledger import Ledger, lead_content
 
 _STORED = np.dtype("<f2")
 _SPOT_CHECKS = 32
@@ -17,44 +17,48 @@ _SPOT_CHECKS = 32
 
 class FeatureMatrix:
     def __init__(self, catalogue: Catalogue, model: str) -> None:
-        self._catalogue, self.model = catalogue, model
+        self.catalogue, self._db, self.model = catalogue, catalogue.db, model
+        self._width_note, self._losses = Note(f"width of {model}", 0), Note(f"losses of {model}", 0)
         self._file, self.cache = catalogue.folder / f"{model}.f16", catalogue.folder / "cache" / model
-        self._width: int = catalogue.note(f"width of {model}", 0)
+        self._width = catalogue.notes[self._width_note]
         self._derived: dict[str, Floats] = {}
-        self.length = catalogue.count_vectors(model)
+        self.length = int(self._db.value("SELECT count(*) FROM vectors WHERE model = ?", model))
         if (whole := _whole_rows(self._file, self._width * _STORED.itemsize)) < self.length:
             self._forget(whole)  # the file was cut short or deleted, so embed those again
 
     @property
     def identity(self) -> str:
         """While this holds, so does the meaning of every row number."""
-        return f"{self.model} {self._catalogue.note(f'losses of {self.model}', 0)}"
+        return f"{self.model} {self.catalogue.notes[self._losses]}"
 
     def _forget(self, first: int) -> None:
-        if not self._catalogue.is_writable:
+        if not self._db.is_writable:
             raise DamagedStateError(f"{self._file}: damaged. `rics run` indexes again.")
-        self._catalogue.forget_vector_rows(self.model, first)
-        self._catalogue.put_note(name := f"losses of {self.model}", self._catalogue.note(name, 0) + 1)
+        self._db.execute("DELETE FROM vectors WHERE model = ? AND row >= ?", (self.model, first))
+        self.catalogue.notes[self._losses] += 1
         for file in self.cache.glob("*"):
             file.unlink()
-        self._catalogue.commit()
+        self.catalogue.commit()
         self.length = first
 
     def row_of(self, content: bytes) -> int:
         """-1 if it has no vector."""
-        return self._catalogue.vector_row(self.model, content)
+        row = self._db.value("SELECT row FROM vectors WHERE model = ? AND content = ?", self.model, content)
+        return -1 if row is None else int(row)
 
-    def append(self, vectors: Mapping[bytes, NDArray[np.float32]]) -> None:
+    def rows_of(self, shots: Ledger) -> Ints:
+        return np.array([self.row_of(lead_content(files)) for files in shots.files], int)
+
+    def append(self, vectors: Mapping[bytes, Floats]) -> None:
         """Rows are on disk before the catalogue names them. After a kill, unnamed ones are overwritten."""
         new = {content: vector for content, vector in vectors.items() if self.row_of(content) < 0}
         if not new:
             return
         block = np.array(list(new.values()), _STORED)
         _write_from(self._file, self.length, block)
-        self._width = block.shape[1]
-        self._catalogue.put_note(f"width of {self.model}", self._width)
+        self._width = self.catalogue.notes[self._width_note] = block.shape[1]
         for row, content in enumerate(new, self.length):
-            self._catalogue.put_vector_row(self.model, content, row)
+            self._db.put("vectors", self.model, content, row)
         self.length += len(new)
         self._derived.clear()
 
@@ -82,7 +86,7 @@ class FeatureMatrix:
             done = 0
         if done < self.length:
             rest = per_row(self.vectors(np.arange(done, self.length)), checked)
-            if self._catalogue.is_writable:
+            if self._db.is_writable:
                 self.cache.mkdir(parents=True, exist_ok=True)
                 for other in () if done else self.cache.glob(f"{name.partition('-')[0]}-*"):
                     other.unlink()

@@ -1,14 +1,52 @@
 """Finds the state that a command works on, so that no two states tag one photo."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from filelock import FileLock
+
 from rics_plugin.config import Settings
-from rics_plugin.core.errors import NotOwnerError
-from rics_plugin.store.claims import Claim, known_states
-from rics_plugin.store.state import default_states, find_state, glancing, locate_state, state_name
+from rics_plugin.core.errors import NotOwnerError, RicsError
+from rics_plugin.store.catalogue import LIBRARY
+from rics_plugin.store.claims import Claim, load_claims
+from rics_plugin.store.passes import Slot
+from rics_plugin.store.state import data_folder, default_states, find_state, glancing, locate_state, state_name
+
+
+class Known(NamedTuple):
+    state: Path
+    roots: list[str]  # all that it has indexed, in dry runs too
+    claims: list[Claim]
+
+
+def known_states(also: Path | None = None) -> list[Known]:
+    """One that is deleted or cannot be read is left out."""
+    states = default_states()
+    for entry in sorted(data_folder().glob("states/*.path")):
+        with contextlib.suppress(OSError):
+            states.append(Path(os.fsdecode(entry.read_bytes())))
+    found = []
+    for state in dict.fromkeys(Path(os.path.realpath(state)) for state in filter(None, [also, *states])):
+        with contextlib.suppress(RicsError), glancing(state) as catalogue:
+            if catalogue:
+                found.append(Known(state, list(catalogue.roots.known()), load_claims(catalogue)))
+    return found
+
+
+@contextlib.contextmanager
+def states_locked(state: Path) -> Iterator[None]:
+    """Makes `state` known. A home that cannot be written, as in a container, has no other states to tell."""
+    entry, spelling = data_folder() / f"states/{state_name(str(state))}.path", os.fsencode(state)
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            entry.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(entry.with_name("lock")))
+            if not (entry.exists() and entry.read_bytes() == spelling):
+                entry.write_bytes(spelling)
+        yield
 
 
 class Shared(NamedTuple):
@@ -20,7 +58,7 @@ class Shared(NamedTuple):
     ours: str
 
 
-class Neighbours:
+class Overlaps:
     """How the library of `settings` lies to those that are known at this moment."""
 
     def __init__(self, settings: Settings, state: Path) -> None:
@@ -97,15 +135,19 @@ def own_state(settings: Settings) -> Path:
     return states[0] if states and not any(map(state.resolve().__eq__, states)) else state
 
 
-def state_to_write(settings: Settings, dry_run: bool, is_folder_named: bool) -> Path:
-    """Refuses a part of another library. A dry run goes on, apart from that library's state."""
-    neighbours = Neighbours(settings, state := own_state(settings))
+def state_to_write(settings: Settings, is_folder_named: bool) -> Path:
+    """Refuses a part of another library."""
+    Overlaps(settings, state := own_state(settings)).refuse_if_owned(is_folder_named)
+    return state
+
+
+def state_to_try(settings: Settings, is_folder_named: bool) -> Path:
+    """A dry run may try a part of another library, apart from that library's state."""
+    overlaps = Overlaps(settings, state := own_state(settings))
     try:
-        neighbours.refuse_if_owned(is_folder_named)
+        overlaps.refuse_if_owned(is_folder_named)
     except NotOwnerError:
-        if not dry_run:
-            raise
-        if any(claim.state == neighbours.ours.state for claim in neighbours.claims):
+        if any(claim.state == overlaps.ours.state for claim in overlaps.claims):
             return _trial_state(state, settings)
     return state
 
@@ -122,19 +164,18 @@ class Place(NamedTuple):
     wanted: list[str]  # the folders that were asked for, as that library spells them
 
 
-def places_to_read(settings: Settings, draft: bool) -> list[Place]:
+def places_to_read(settings: Settings, slot: Slot = Slot.IN_FORCE) -> list[Place]:
     """The likeliest first. With no library named, they are those of the one that was used last."""
     state, is_named = find_state(settings), bool(settings.roots)
     if not is_named:
         with glancing(state) as catalogue:
-            roots = catalogue.note("library", []) if catalogue else []
-        settings = settings.model_copy(update={"library": tuple(map(Path, roots))})
+            settings = settings.in_folders(catalogue.notes[LIBRARY] if catalogue else [])
     own = Place(state, settings.roots, settings.roots)
-    if not (found := Neighbours(settings, state).owner()):
+    if not (found := Overlaps(settings, state).owner()):
         return [own]
     claim, wanted = found
     owner = Place(claim.state, claim.roots, wanted if is_named else claim.roots)
-    if not draft:
+    if slot is Slot.IN_FORCE:
         return [owner]
     trial = own._replace(state=_trial_state(claim.state, settings))
     return [owner] if own == owner else [trial, owner] if state.resolve() == claim.state else [trial, own, owner]

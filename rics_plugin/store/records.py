@@ -1,10 +1,17 @@
-"""What the catalogue holds."""
+"""What the catalogue holds of files, choices and passes. The names are stored, and many are given as JSON."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict
 
 from rics_plugin.core.marks import Decision, Marks
 from rics_plugin.library.scan import Stamp
+
+PROBLEM_HEADINGS = {
+    "unreadable": "Unreadable, and left untagged",
+    "unlisted": "Could not be looked into",
+    "failed": "Could not be written; the next run tries again",
+    "held_back": "Held back, so that nothing is lost",
+}
 
 
 class FileRecord(NamedTuple):
@@ -28,6 +35,9 @@ class SidecarSummary(NamedTuple):
     error: str | None = None
 
 
+Summaries = dict[str, SidecarSummary]
+
+
 class Synced(NamedTuple):
     """What a file's sidecar was last brought in line with."""
 
@@ -36,8 +46,37 @@ class Synced(NamedTuple):
     unshown: Marks = Marks()  # those inside the photo that the sidecar has never had, and so cannot overrule
 
 
-class Basis(NamedTuple):
-    """What the decisions in force rest on, and how they came out."""
+class Problem(TypedDict):
+    kind: str  # a key of PROBLEM_HEADINGS
+    path: str
+    cause: str
+
+
+def list_problems(**causes: Mapping[str, str]) -> list[Problem]:
+    """From causes by path, for each kind of problem."""
+    return [Problem(kind=kind, path=path, cause=own[path]) for kind, own in causes.items() for path in sorted(own)]
+
+
+class Offer(TypedDict):
+    keep: str
+    photos: int
+    frees_bytes: int
+
+
+class InterestCount(TypedDict):
+    """How an interest was read, and how many photos match."""
+
+    text: str
+    score: float
+    source: str
+    kind: str
+    name: str
+    photos: int
+    keep: int
+
+
+class ChoiceSummary(NamedTuple):
+    """What a set of decisions rests on, and how it came out."""
 
     taste: str  # a change here re-ranks everything
     budget: str
@@ -46,8 +85,8 @@ class Basis(NamedTuple):
     information_retained: float = 1.0
     pins_fill_budget: bool = False
     over_budget: int = 0  # by corrections, in shots or in bytes
-    offers: Sequence[dict[str, Any]] = ()
-    interests: Sequence[dict[str, Any]] = ()  # how each was read, and how many photos match
+    offers: Sequence[Offer] = ()
+    interests: Sequence[InterestCount] = ()
     perceived_information: dict[str, float] | None = None
     sets: int = 0
     notes: Sequence[str] = ()
@@ -58,3 +97,39 @@ class Basis(NamedTuple):
     matrix: str = ""
     sampler: str = "default"
     focus: float = 0.5
+
+
+class PassReport(NamedTuple):
+    """Counts are of shots."""
+
+    library: list[str]
+    budget: str
+    dry_run: bool
+    finished: str
+    photos: int
+    embedded: int
+    keep: int
+    archive: int
+    written: int
+    pending: int
+    unreadable: int
+    held_back: int
+    failed: int
+    still_copying: int
+    queued: int
+    host_error: str | None
+    pinned: int
+    on_top: int
+    over_budget: int
+    repeats: int
+    no_stand_in: int
+    moved_away: int
+    keep_bytes: int
+    archive_bytes: int
+    information_retained: float
+    perceived_information: dict[str, float] | None
+    sets: int
+    interests: list[InterestCount]
+    offers: list[Offer]
+    notes: list[str]
+    problems: list[Problem]

@@ -16,7 +16,8 @@ from filelock import FileLock, Timeout
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import DamagedStateError, RicsError, UsageError
 from rics_plugin.library.scan import stamp_of
-from rics_plugin.store.catalogue import CATALOGUE_NAME, Catalogue
+from rics_plugin.store.catalogue import CATALOGUE_NAME, FORMAT_VERSION, LIBRARY, Catalogue
+from rics_plugin.store.passes import PassLog, Slot
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def find_state(settings: Settings) -> Path:
     # A library stays the same one when a folder is added to it, or when it is mounted elsewhere.
     for state in states:
         with contextlib.suppress(RicsError), reading(state) as catalogue:
-            if catalogue and any(root in catalogue.known_roots() or _former_root(catalogue, root) for root in roots):
+            if catalogue and any(root in catalogue.roots.known() or _former_root(catalogue, root) for root in roots):
                 return state
     return own
 
@@ -53,7 +54,7 @@ def locate_state(settings: Settings) -> Path:
     for root in settings.roots:
         if not os.path.isdir(root):
             with contextlib.suppress(DamagedStateError), reading(state) as catalogue:
-                if not catalogue or root not in catalogue.known_roots():
+                if not catalogue or root not in catalogue.roots.known():
                     raise UsageError(f"library: found '{root}', which is not a folder; accepted: a folder of photos")
     return state
 
@@ -70,21 +71,18 @@ def default_states() -> list[Path]:
 
 def _former_root(catalogue: Catalogue, root: str) -> int | None:
     """A known root whose files are gone from there and found here."""
-    from rics_plugin.store.ledger import load_part  # NumPy takes a while to import
+    from rics_plugin.store.decisions import DecisionStore  # NumPy takes a while to import
 
-    for folder, number in catalogue.known_roots().items():
+    for folder, number in catalogue.roots.known().items():
         if os.path.realpath(folder) == root:  # a link was left in its place
             return number
-        decisions = load_part(catalogue, number, "/").decisions_by_file()
-        staying = (file for file in catalogue.shuffled_files(number) if decisions.get(f"/{file[0]}") != "archive")
+        decisions = DecisionStore(catalogue).part(number, "/").decisions_by_file()
+        rows = catalogue.db.execute("SELECT path, size FROM files WHERE root = ? ORDER BY content", (number,))
+        shuffled = ((os.fsdecode(path), size) for path, size in rows)
+        staying = (file for file in shuffled if decisions.get(f"/{file[0]}") != "archive")
         sample = list(islice(staying, 50))
-        here, there = (
-            sum(
-                (stamp := stamp_of(os.path.join(base, path))) is not None and stamp.size == size
-                for path, size in sample
-            )
-            for base in (root, folder)
-        )
+        stamps = ([(stamp_of(os.path.join(base, path)), size) for path, size in sample] for base in (root, folder))
+        here, there = (sum(bool(stamp and stamp.size == size) for stamp, size in own) for own in stamps)
         if here > len(sample) / 2 and not there:
             return number
     return None
@@ -94,6 +92,15 @@ def _former_root(catalogue: Catalogue, root: str) -> int | None:
 def _opened(state: Path, writable: bool) -> Iterator[Catalogue]:
     try:
         with contextlib.closing(Catalogue(state, writable)) as catalogue:
+            if (found := catalogue.format) > FORMAT_VERSION:
+                problem = f"made by a newer rics (format {found}); upgrade rics to use it"
+                raise RicsError(f"{state / CATALOGUE_NAME}: {problem}")
+            if writable:
+                catalogue.db.execute("PRAGMA journal_mode = WAL")  # lets `status` read during a pass
+            if writable and found < FORMAT_VERSION:
+                from rics_plugin.store.migration import bring_up_to_date  # NumPy takes a while to import
+
+                bring_up_to_date(catalogue)
             yield catalogue
     except sqlite3.OperationalError as error:
         raise RicsError(f"{state / CATALOGUE_NAME}: {error}") from error
@@ -103,9 +110,8 @@ def _opened(state: Path, writable: bool) -> Iterator[Catalogue]:
         for ending in ("-wal", "-shm", "") if writable else ():
             with contextlib.suppress(FileNotFoundError):
                 os.replace(state / f"{CATALOGUE_NAME}{ending}", state / f"damaged.sqlite{ending}")
-        raise DamagedStateError(
-            f"{state / CATALOGUE_NAME}: {error}. `rics run` indexes again, and adopts the decisions in the sidecars."
-        ) from error
+        remedy = "`rics run` indexes again, and adopts the decisions in the sidecars."
+        raise DamagedStateError(f"{state / CATALOGUE_NAME}: {error}. {remedy}") from error
 
 
 @contextlib.contextmanager
@@ -113,20 +119,20 @@ def glancing(state: Path) -> Iterator[Catalogue | None]:
     """Neither migrates nor waits, so only the notes and the roots can be relied on."""
     with contextlib.ExitStack() as stack:
         catalogue = stack.enter_context(_opened(state, False)) if os.path.exists(state / CATALOGUE_NAME) else None
-        yield None if catalogue is None or catalogue.is_blank else catalogue
+        yield catalogue if catalogue and catalogue.format else None
 
 
 @contextlib.contextmanager
 def reading(state: Path) -> Iterator[Catalogue | None]:
     """Takes no lock, and sees what the last commit left. None before the first pass."""
     with glancing(state) as catalogue:
-        is_outdated = catalogue and catalogue.is_outdated
+        is_outdated = catalogue and catalogue.format < FORMAT_VERSION
     if is_outdated:
         with editing(state):
             pass
     with glancing(state) as catalogue:
         if catalogue:
-            catalogue.hold_still()
+            catalogue.db.execute("BEGIN")  # from here on, it sees nothing of what a pass commits
         yield catalogue
 
 
@@ -155,12 +161,22 @@ def writing(state: Path, roots: list[str]) -> Iterator[Catalogue]:
     state.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds captions, places and sketches
     with editing(state) as catalogue:
         for root in roots:
-            if root not in catalogue.known_roots():
-                catalogue.put_root(root, _former_root(catalogue, root))
-        catalogue.use_roots(roots)
-        catalogue.put_note("library", roots)
+            if root not in catalogue.roots.known():
+                catalogue.roots.put(root, _former_root(catalogue, root))
+        catalogue.roots.use(roots)
+        catalogue.notes[LIBRARY] = roots
         catalogue.commit()
         yield catalogue
+
+
+def why_stopped(state: Path, slot: Slot) -> str | None:
+    """None if the last pass, or dry run, that ended went through."""
+    with reading(state) as catalogue:
+        failure, has_begun = PassLog(catalogue, slot).ending() if catalogue else (None, False)
+    if has_begun:  # it is still at work, or has ended this moment, or was killed
+        with contextlib.suppress(Timeout), pass_lock(state).acquire(blocking=False), reading(state) as catalogue:
+            return PassLog(catalogue, slot).why_stopped() if catalogue else failure
+    return failure
 
 
 def pass_lock(state: Path) -> FileLock:

@@ -12,10 +12,10 @@ from pathlib import Path
 from lxml import etree
 
 import rics_plugin.app.passes.plan
-import rics_plugin.signals.embed
+import rics_plugin.signals.reader
+from rics_plugin.app.configuration import ConfigSource
 from rics_plugin.app.passes.options import Options
 from rics_plugin.app.passes.pipeline import run_pass
-from rics_plugin.config import ConfigSource
 
 PACKAGE = os.path.dirname(rics_plugin.__file__)
 # The lines of these are where something is half done.

@@ -18,9 +18,9 @@ import pytest
 from rics_plugin.app.review.outcome import describe
 from rics_plugin.core import workers
 from rics_plugin.sidecars import files
-from rics_plugin.signals import embed
-from rics_plugin.signals.reader import Reader
-from rics_plugin.store.ledger import load_ledger
+from rics_plugin.signals import reader
+from rics_plugin.signals.reader import PhotoReader
+from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.state import reading
 from tests.support import array, picture, xmp
 
@@ -132,7 +132,7 @@ def test_a_host_edits_a_sidecar_as_we_write_it(library, expected, monkeypatch):
 
 
 @dataclass(frozen=True)
-class FragileReader(Reader):
+class FragileReader(PhotoReader):
     def __call__(self, path):
         if path.endswith("crash.jpg"):
             os.abort()
@@ -144,8 +144,8 @@ class FragileReader(Reader):
 def test_a_decoder_that_hangs_or_crashes(library, expected, monkeypatch):
     shutil.rmtree(library.state)
     bad = [library.add(name, 99) for name in ("a/0crash.jpg", "a/0hang.jpg")]
-    monkeypatch.setattr(embed, "Reader", FragileReader)
-    monkeypatch.setattr(embed, "in_workers", partial(workers.in_workers, time_limit=5))
+    monkeypatch.setattr(reader, "PhotoReader", FragileReader)
+    monkeypatch.setattr(reader, "in_workers", partial(workers.in_workers, time_limit=5))
     assert [problem["path"] for problem in library.run()["problems"]] == list(map(str, bad))
     assert contents(library) == expected | {file: file.read_bytes() for file in bad}
 
@@ -182,8 +182,8 @@ def test_a_year_of_adding_moving_away_and_editing_the_config(library):
         assert summary["photos"] + summary["moved_away"] == base
         assert summary["keep"] == len(library.tagged("keep")) and abs(summary["keep"] - base * percent / 100) < 1
         with reading(library.state) as catalogue:
-            catalogue.use_roots([str(library.root)])
-            ledger = load_ledger(catalogue)
+            catalogue.roots.use([str(library.root)])
+            ledger = DecisionStore(catalogue).ledger()
         now = {shot["path"]: shot["stand_in"] for shot in describe(ledger[~ledger.kept], ledger)}
         for path, stand_in in relied_on.items() if not shrinks else ():
             assert library.tag(stand_in) == "keep", (month, path)

@@ -9,15 +9,15 @@ import pytest
 from benchmarks.bursts import blurred
 from rics_plugin.app.passes.survey import Surveyor
 from rics_plugin.core.errors import RicsError
-from rics_plugin.signals.similarity import stored as spaces
+from rics_plugin.signals.similarity import space
 from tests.internals import hinted
 from tests.scenes import shoot, view
 from tests.support import array, xmp
 
 
 def test_hints_and_config_edits_leave_nothing_for_a_full_pass_to_do(library, monkeypatch):
-    monkeypatch.setattr(spaces, "ALWAYS_FRESH_BELOW", 0)
-    monkeypatch.setattr("rics_plugin.app.passes.measure.FAMILIES_AT_ONCE", 3)
+    monkeypatch.setattr(space, "ALWAYS_FRESH_BELOW", 0)
+    monkeypatch.setattr("rics_plugin.library.index.FAMILIES_AT_ONCE", 3)
     library.fill(30, folder="a")
     shoot(library, [blurred(view(0), 2)])
     dice, settings = random.Random(0), {"keep": "40%"}
@@ -61,8 +61,10 @@ def test_hints_and_config_edits_leave_nothing_for_a_full_pass_to_do(library, mon
 def test_what_has_not_changed_is_not_looked_at(library, monkeypatch):
     library.fill(6)
     library.run()
-    surveyed, survey = set(), Surveyor.survey
-    monkeypatch.setattr(Surveyor, "survey", lambda self, index: surveyed.update(index.contents) or survey(self, index))
+    surveyed, shots = set(), Surveyor.shots
+    monkeypatch.setattr(
+        Surveyor, "shots", lambda self, part, visit: surveyed.update(part.contents) or shots(self, part, visit)
+    )
     assert library.run()["written"] == 0 and not surveyed
     new, _ = library.add("new.jpg", 7), library.add("unannounced.jpg", 8)
     assert hinted(library, new)["photos"] == 7 and surveyed == {str(new)}
@@ -80,15 +82,15 @@ def test_one_hint_of_a_vanishing_disk_is_not_taken_for_a_deletion(library):
 def test_stars_set_between_the_scan_and_the_write_are_seen_by_the_next_pass(library, monkeypatch):
     library.fill(4)
     library.run("--dry-run", "--keep", "2")
-    photo, shots = library.json("list", "--archive", "--dry-run")[0]["path"], Surveyor.shots
+    photo, shots = library.json("list", "--archive", "--dry-run")[0]["path"], Surveyor.ledger
 
-    def starring(self, index):
-        found = shots(self, index)
+    def starring(*arguments):
+        found = shots(*arguments)
         (library / f"{photo}.xmp").write_bytes(xmp('xmp:Rating="5"'))
         return found
 
     with monkeypatch.context() as patch:
-        patch.setattr(Surveyor, "shots", starring)
+        patch.setattr(Surveyor, "ledger", starring)
         library.run("--keep", "2")
     assert library.run("--keep", "2")["pinned"] == 1 and library.tag(photo) == "keep"
 

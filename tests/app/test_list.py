@@ -2,14 +2,16 @@
 
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from rics_plugin.app.passes import pipeline
-from rics_plugin.sidecars.xmp import writer as write_xmp
-from rics_plugin.store.ledger import load_ledger, save_ledger
+from rics_plugin.app.passes.apply import Tagging
+from rics_plugin.sidecars.xmp.merge import Edit
+from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.state import pass_lock, writing
 from tests.support import array, xmp
 
@@ -106,15 +108,15 @@ def test_the_pins_of_the_pass_count_without_its_config(twins):
     assert result.out == bytes(twins / OTHER) + b"\n" and "always_keep.tags" in result.err
 
 
-@pytest.mark.parametrize(("column", "starred"), [("whole", 0), ("related", 0), ("related", 1)])
+@pytest.mark.parametrize(("column", "starred"), [("bundle", 0), ("related", 0), ("related", 1)])
 def test_a_pin_takes_its_set_and_its_versions_off_the_list(library, column, starred):
     library.fill(5)
     library.run("--keep", "1")
     with writing(library.state, [str(library.root)]) as catalogue:
-        ledger = load_ledger(catalogue)
+        ledger = DecisionStore(catalogue).ledger()
         rows = np.flatnonzero(~ledger.kept)
-        ledger.columns[column][rows[: 2 if column == "whole" else 1]] = ledger.id[rows[1]]
-        save_ledger(catalogue, ledger)
+        ledger.columns[column][rows[: 2 if column == "bundle" else 1]] = ledger.id[rows[1]]
+        DecisionStore(catalogue).save_ledger(ledger)
         catalogue.commit()
     names = [os.path.basename(path) for path in ledger[rows].paths]
     (library / f"{names[starred]}.xmp").write_bytes(STARS)
@@ -127,9 +129,9 @@ def test_of_an_older_releases_repeats_only_identical_copies_are_listed(twins):
         image.save(twins / OTHER, quality=60)
     twins.run()
     with writing(twins.state, [str(twins.root)]) as catalogue:
-        save_ledger(catalogue, load_ledger(catalogue).replaced(raw_stamp=0))
-        catalogue.put_note("settings", None)
-        catalogue.put_note("register", None)
+        store = DecisionStore(catalogue)
+        store.save_ledger(replace(store.ledger(), raw_stamp=0))
+        catalogue.db.execute("DELETE FROM notes WHERE name IN ('settings', 'register')")
         catalogue.commit()
     names, err = listed(twins)
     assert names == {COPY} and "taken for a repeat by an older rics" in err
@@ -160,7 +162,7 @@ def test_it_refuses_after_a_pass_that_was_cut_short(twins, monkeypatch):
 
     twins.run()
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "write_tags", interrupt)
+        patch.setattr(Tagging, "run", interrupt)
         assert twins.rics("run", "--keep", "1").status == 130
     assert "cut short" in twins.rics("list", "--archive").err and "cut short" in twins.json("status")["failure"]
     twins.run("--dry-run")
@@ -170,7 +172,7 @@ def test_it_refuses_after_a_pass_that_was_cut_short(twins, monkeypatch):
 
 
 @pytest.mark.parametrize("sidecar", [f"{COPY}.xmp", "000 copy.xmp"])
-@pytest.mark.parametrize("step", [(pipeline, "write_tags"), (write_xmp, "write_edit")], ids=["deciding", "writing"])
+@pytest.mark.parametrize("step", [(Tagging, "run"), (Edit, "write")], ids=["deciding", "writing"])
 @pytest.mark.parametrize("rounds", [1, 3])
 def test_a_star_that_comes_during_a_pass_is_not_missed(twins, monkeypatch, sidecar, step, rounds):
     original, starred = getattr(*step), []

@@ -7,7 +7,7 @@ import time
 import pytest
 from PIL import ExifTags
 
-from rics_plugin.core.holdings import Kind, unpack_holdings
+from rics_plugin.core.marks import Kind, unpack_holdings
 from tests.holdings import FACES, kinds, packet
 from tests.internals import hinted, shots
 from tests.support import NOON, array, exif, xmp

@@ -6,8 +6,8 @@ import sqlite3
 
 import pytest
 
-from rics_plugin.app import ownership as own
-from rics_plugin.store.claims import known_states
+from rics_plugin.store import takeover
+from rics_plugin.store.owners import known_states
 from tests.support import wait_until, watching
 
 
@@ -128,7 +128,7 @@ def test_a_second_state_for_one_folder_is_refused_until_the_first_is_deleted(apa
     assert apart.json("run", "a", state_dir="other")["written"] == 0
 
 
-@pytest.mark.parametrize("step", ["with_decisions", "save_ledger", "release"])
+@pytest.mark.parametrize("step", ["with_decisions", "copy_tagging", "release"])
 def test_a_takeover_that_was_cut_short_goes_on(apart, monkeypatch, step):
     def interrupt(*arguments):
         raise KeyboardInterrupt
@@ -137,7 +137,7 @@ def test_a_takeover_that_was_cut_short_goes_on(apart, monkeypatch, step):
     apart.library.move_archive_away()
     apart.json("run", "a", keep=1)
     with monkeypatch.context() as patch:
-        patch.setattr(own, step, interrupt)
+        patch.setattr(takeover, step, interrupt)
         assert apart.call("run", ".").status == 130
     apart.assert_refuses("run", "a")
     summary = apart.json("run", ".")

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 from watchdog import events
 
+from rics_plugin.app.configuration import ConfigSource
 from rics_plugin.app.daemon import loop as daemon
 from rics_plugin.app.daemon.watcher import Watcher
-from rics_plugin.config import ConfigSource
 from rics_plugin.core.errors import RicsError
-from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.paths import Patterns
 from tests.servers import TOKEN, PhotoPrism
 from tests.support import picture, wait_until, watching, xmp
 
@@ -103,7 +103,7 @@ def test_timed_scans_alone_are_enough_when_the_watch_limit_is_reached(library, m
         wait_until(lambda: passes)
         library.add("a.jpg", 0)
         wait_until(lambda: library.tag("a.jpg"))
-        wait_until(lambda: passes[-1]["photos"])
+        wait_until(lambda: passes[-1].photos)
         count, scans = len(passes), set()
         wait_until(lambda: scans.add(library.json("status")["daemon"]["last_scan"]) or len(scans) > 2)
         assert len(passes) == count, "a timed scan that finds nothing is not reported"

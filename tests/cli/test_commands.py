@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from rics_plugin.cli import main
+from rics_plugin.hosts.base import HOSTS
 
 
 def test_a_newcomer_needs_no_config_and_a_second_run_does_nothing(library):
@@ -78,7 +79,11 @@ def test_a_library_whose_disk_is_gone_exits_with_1(library):
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [("status", "numpy PIL torch"), ("list --keep", "scipy PIL torch"), ("run", "torch onnxruntime scipy")],
+    [
+        ("status", "numpy PIL torch"),
+        ("list --keep", "scipy PIL torch"),
+        ("run", "torch onnxruntime scipy.sparse scipy.ndimage cv2 rawpy"),
+    ],
 )
 def test_commands_import_only_what_they_need(library, command, unwanted):
     library.fill(1)
@@ -87,6 +92,18 @@ def test_commands_import_only_what_they_need(library, command, unwanted):
     arguments = [sys.executable, "-c", code, *command.split(), "--config", library.config]
     modules = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout.split()
     assert set(modules).isdisjoint(unwanted.split())
+
+
+@pytest.mark.parametrize("host", HOSTS.names())
+def test_the_daemon_imports_nothing_large(unindexed, host):
+    unindexed.configure(host=host)
+    code = """import sys, pathlib, rics_plugin.cli.watch
+from rics_plugin.app.daemon.loop import ConfigSource, Patterns, Watcher, host_of, sidecar_folder
+settings = ConfigSource(pathlib.Path(sys.argv[1])).load()
+host_of(settings).watched_files(), Watcher([], Patterns([], []), sidecar_folder(settings))
+print(*sys.modules)"""
+    modules = subprocess.check_output([sys.executable, "-c", code, unindexed.config], text=True).split()
+    assert set(modules).isdisjoint(["numpy", "PIL", "lxml", "urllib3", "pebble"])
 
 
 def test_a_nul_in_an_example_or_an_argument_is_a_usage_error(unindexed, capfdbinary):

@@ -2,8 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from rics_plugin.config import ConfigSource
-from rics_plugin.config.describe import reference_table, sample_config
+from rics_plugin.app.configuration import ConfigSource
+from rics_plugin.config import Settings
+from rics_plugin.config.describe import sample_config
+from rics_plugin.config.schema import Section
 from rics_plugin.core.budget import Budget
 from rics_plugin.core.errors import UsageError
 
@@ -124,3 +126,16 @@ def test_the_sample_works_as_it_is_and_with_every_key_turned_on(load):
 def test_the_sample_and_the_reference_follow_the_schema():
     assert (PROJECT / "sample_config.yaml").read_text() == sample_config()
     assert reference_table() in (PROJECT / "docs/configuration.md").read_text()
+
+
+def reference_table():
+    return "\n".join(["| Key | Default | Accepts | Meaning |", "|---|---|---|---|", *reference_rows(Settings, "")])
+
+
+def reference_rows(section, prefix):
+    for name, field in section.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from reference_rows(type(field.default), f"{name}.")
+        else:
+            default = "" if field.default in (None, (), {}, "") else f"`{str(field.default).replace('False', 'false')}`"
+            yield f"| `{prefix}{name}` | {default} | {field.title} | {field.description} |"

@@ -2,9 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rics_plugin.core.holdings import Kind, holding, kind_of, name_kinds, pack_holdings, unpack_holdings
-from rics_plugin.core.marks import Marks
-from rics_plugin.core.worth import holdings_of, real_places
+from rics_plugin.core.marks import (
+    Kind,
+    Marks,
+    holding,
+    holdings_of,
+    kind_of,
+    name_kinds,
+    pack_holdings,
+    real_places,
+    unpack_holdings,
+)
 
 NOON, DAY = 1714564800, 86400
 

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from benchmarks.harness import DATA
 from benchmarks.messy import video, with_date
 from benchmarks.repeats import text_page
-from rics_plugin.signals.evidence import CachedEvidence
+from rics_plugin.signals.evidence import Evidence
 from rics_plugin.store import lineage as history
 from tests.support import array, exif, needs_data, picture, xmp
 
@@ -91,7 +91,7 @@ def test_a_copy_with_another_date_is_a_copy_but_the_same_view_on_another_day_is_
 def test_files_that_differ_only_in_their_metadata_are_not_decoded_again(library, monkeypatch):
     original(library, "a.jpg", 0)
     (library / "b.jpg").write_bytes(with_date((library / "a.jpg").read_bytes(), None) + bytes(9))
-    monkeypatch.setattr(CachedEvidence, "overlay", lambda *_: pytest.fail("decoded"))
+    monkeypatch.setattr(Evidence, "overlay", lambda *_: pytest.fail("decoded"))
     library.run()
     assert library.tagged("archive") == {"b.jpg"}
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from rics_plugin.grouping.events import find_events
+from rics_plugin.grouping.clocks import find_events
 
 
 def test_events_need_dates_and_a_few_shots():

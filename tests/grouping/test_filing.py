@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 
-from rics_plugin.grouping.filing import filing_of
+from rics_plugin.grouping.copies import filing_of
 
 
 def filing(*folders, events=None, contents=None, root="/mnt/photos"):

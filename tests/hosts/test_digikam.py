@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
-from rics_plugin.app.passes import pipeline
-from rics_plugin.sidecars.xmp import writer as write_xmp
+from rics_plugin.app.passes.apply import Tagging
+from rics_plugin.sidecars.xmp.merge import Edit
 from tests.support import DATA, array, exif, needs_data, needs_digikam, wait_until, watching, xmp
 
 pytestmark = [needs_data, needs_digikam]
@@ -349,7 +349,7 @@ def test_stars_that_digikam_took_from_a_twin_do_not_replace_the_keepers(library,
     assert re.search(r'Rating(="|>)5', (library / f"{twins[0]}.xmp").read_text()) and library.tag(twins[0]) != "archive"
 
 
-@pytest.mark.parametrize("step", [(pipeline, "write_tags"), (write_xmp, "write_edit")], ids=["deciding", "writing"])
+@pytest.mark.parametrize("step", [(Tagging, "run"), (Edit, "write")], ids=["deciding", "writing"])
 def test_a_star_in_the_database_counts_during_a_pass_and_for_the_list(library, digikam, monkeypatch, step):
     for seed, name in enumerate("ab"):
         shutil.copy(library.add(f"{name}.jpg", seed), library / f"{name} copy.jpg")

@@ -1,9 +1,8 @@
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
-from rics_plugin.core.marks import Marks
-from rics_plugin.core.worth import holdings_of
-from rics_plugin.hosts.digikam.opinion import record_marks
+from rics_plugin.core.marks import Marks, holdings_of
+from rics_plugin.hosts.digikam.carry import record_marks
 from rics_plugin.hosts.digikam.records import COLUMNS, Record, make_records, tag_paths
 from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.store.records import Seed

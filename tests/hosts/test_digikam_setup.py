@@ -2,7 +2,8 @@
 
 import pytest
 
-from rics_plugin.config import Host
+from rics_plugin.config import HostSettings, Settings
+from rics_plugin.hosts.base import host_of
 from rics_plugin.hosts.digikam.setup import Setup, find_setup
 
 
@@ -14,14 +15,14 @@ def write_settings(folder, text):
 @pytest.mark.parametrize("folder", [".config", ".var/app/org.kde.digikam/config"])
 def test_the_database_is_found_through_digikams_settings(home, folder):
     write_settings(home / folder, "Database Name[$e]=$HOME/Pictures/\nDatabase Type=QSQLITE")
-    assert find_setup(Host(), []) == Setup(home / "Pictures/digikam4.db", {})
-    assert find_setup(Host(name="darktable"), []) is None
+    assert find_setup(HostSettings(), []) == Setup(home / "Pictures/digikam4.db", {})
+    assert host_of(Settings(host="darktable")).watched_files() == []
 
 
 def test_a_database_among_the_photos_is_found_without_settings(home):
-    assert find_setup(Host(), [str(home / "2020")]) is None
+    assert find_setup(HostSettings(), [str(home / "2020")]) is None
     (home / "digikam4.db").touch()
-    assert find_setup(Host(), [str(home / "2020")]) == Setup(home / "digikam4.db")
+    assert find_setup(HostSettings(), [str(home / "2020")]) == Setup(home / "digikam4.db")
 
 
 @pytest.mark.parametrize(

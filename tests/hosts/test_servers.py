@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from rics_plugin.hosts import immich, photoprism, rest
+from rics_plugin.hosts import immich, photoprism
 from tests.servers import TOKEN, Immich, PhotoPrism
 
 
 @pytest.fixture(params=[PhotoPrism, Immich])
 def server(request, library, monkeypatch):
     monkeypatch.setenv("RICS_TOKEN", f"{TOKEN}\n")
-    monkeypatch.setattr(rest, "BACKOFF_SECONDS", 0)
+    monkeypatch.setattr("rics_plugin.hosts.server.BACKOFF_SECONDS", 0)
     for client in (immich, photoprism):
         monkeypatch.setattr(client, "PAGE", 3)
     library.fill(8, folder="trip & co")
@@ -101,7 +101,7 @@ def test_immichs_sidecar_job(library, server, monkeypatch):
     server.job_status = 200
     library.run("--resync")
     assert agrees(server, library)
-    monkeypatch.setattr(rest, "READ_SECONDS", 0.05)
+    monkeypatch.setattr("rics_plugin.hosts.server.READ_SECONDS", 0.05)
     monkeypatch.setattr(server, "route", lambda *request: time.sleep(0.3) or (204, None, {}))
     assert "timed out" in library.run(status=1)["host_error"]
 
@@ -122,3 +122,12 @@ def test_a_secret_in_the_config_is_refused_without_being_repeated(unindexed, hos
     unindexed.configure(host={"name": "immich"} | host)
     result = unindexed.rics("run")
     assert result.status == 2 and "host." in result.err and TOKEN not in result.err
+
+
+def test_a_fault_of_ours_is_not_blamed_on_the_server(library, server, monkeypatch):
+    def faulty(self, path):
+        raise KeyError("ours")
+
+    monkeypatch.setattr("rics_plugin.library.paths.PathMap.to_local", faulty)
+    with pytest.raises(KeyError, match="ours"):
+        library.run()

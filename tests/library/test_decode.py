@@ -7,9 +7,9 @@ import pytest
 from PIL import Image, ImageCms
 
 from rics_plugin.core.errors import BadFileError
-from rics_plugin.library import jpeg, jpeg_xl
-from rics_plugin.library.decode import Decoder, GiantError
-from rics_plugin.library.photo_file import PhotoFile
+from rics_plugin.library import jpeg
+from rics_plugin.library.decode import Decoder, GiantError, PhotoFile
+from rics_plugin.library.metadata import jpeg_xl_pixels
 from tests.support import exif, picture, xmp
 
 STORED_FOR_ORIENTATION = {
@@ -119,4 +119,4 @@ def test_jpeg_xl_metadata_in_compressed_boxes():
 @pytest.mark.parametrize("container", [False, True])
 def test_a_jpeg_xl_tells_its_size_before_it_is_decoded(size, container):
     data = imagecodecs.jpegxl_encode(np.zeros((size[1], size[0], 3), np.uint8), effort=1, usecontainer=container)
-    assert jpeg_xl.pixel_count(bytes(data)) == size[0] * size[1]
+    assert jpeg_xl_pixels(bytes(data)) == size[0] * size[1]

@@ -43,7 +43,7 @@ def test_a_bad_file_is_named_once_and_retried_when_it_changes(library, monkeypat
     assert "truncated" in causes["half.jpg"] and "embedded XMP" in causes["bad xmp.jpg"]
     assert library.tagged("keep") == {"jpeg inside.HEIC"}
     with monkeypatch.context() as patch:
-        patch.setattr("rics_plugin.signals.embed.embed_files", None)
+        patch.setattr("rics_plugin.signals.reader.embed_files", None)
         assert library.run()["unreadable"] == 3
     (library / "half.jpg").write_bytes(whole)
     assert library.run()["unreadable"] == 2

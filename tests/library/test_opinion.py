@@ -2,9 +2,7 @@
 
 import pytest
 
-from rics_plugin.core.holdings import Kind
-from rics_plugin.core.marks import Marks
-from rics_plugin.core.worth import holdings_of
+from rics_plugin.core.marks import Kind, Marks, holdings_of
 from rics_plugin.library.xmp.keywords import set_decision
 from rics_plugin.library.xmp.opinion import read_edits, read_marks
 from rics_plugin.library.xmp.packet import Packet

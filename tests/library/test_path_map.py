@@ -1,11 +1,10 @@
 import pytest
 
-from rics_plugin.config import Settings
-from rics_plugin.library.path_map import PathMap
+from rics_plugin.library.paths import PathMap
 
 
 def path_map(name, paths):
-    return PathMap(Settings(library=["/photos"], host={"name": name, "url": "http://localhost", "paths": paths}))
+    return PathMap(paths, ["/photos"], is_relative=name == "photoprism")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.paths import Patterns
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 
 from rics_plugin.library.families import digest_scan, family_of, scan_families
 from rics_plugin.library.names import exposure_named
-from rics_plugin.library.patterns import Patterns
+from rics_plugin.library.paths import Patterns
 from rics_plugin.library.scan import Scan, Stamp, scan_library, split_suffix
 from rics_plugin.library.shots import CAMERA, EXPORT, Facts, group_shots
 from rics_plugin.library.side_files import SideFiles, leaving_with
+from rics_plugin.sidecars.base import formats_beside_photos
 from rics_plugin.sidecars.files import SidecarNames
 from tests.internals import hinted
 from tests.support import NOON, array, exif, picture, raw, video, xmp
@@ -129,7 +130,7 @@ def test_a_side_file_stays_for_a_file_that_stays(tmp_path):
     }
     for name in (*staying, *leaving, *(side for sides in leaving.values() for side in sides)):
         (tmp_path / name).touch()
-    found = leaving_with([[str(tmp_path / name)] for name in leaving])
+    found = leaving_with([[str(tmp_path / name)] for name in leaving], formats_beside_photos())
     assert [sorted(map(os.path.basename, sides)) for sides in found] == list(leaving.values())
 
 
@@ -142,8 +143,8 @@ def test_a_scan_of_some_families_sees_them_as_a_full_one_does(tmp_path):
     (tmp_path / "top/in/NEF").symlink_to(tmp_path / "top/out/JPG")
     for roots in (["top"], ["top/RAW", "top/in"]):
         exclude = Patterns(["*.dng", "private*/"], roots := [str(tmp_path / root) for root in roots])
-        for family, digest in digest_scan(scan_library(roots, exclude)).items():
-            assert digest_scan(scan_families([family], exclude)) == {family: digest}
+        for family, digest in digest_scan(scan_library(roots, exclude, formats_beside_photos())).items():
+            assert digest_scan(scan_families([family], exclude, formats_beside_photos())) == {family: digest}
 
 
 def test_the_files_of_a_shot_arrive_in_any_order(library):
@@ -206,7 +207,7 @@ def test_the_sidecar_of_an_excluded_raw_is_not_its_neighbours(library, was_inclu
 
 
 def test_hard_links_are_one_photo(library, tmp_path, monkeypatch):
-    monkeypatch.setattr("rics_plugin.app.passes.measure.FAMILIES_AT_ONCE", 1)
+    monkeypatch.setattr("rics_plugin.library.index.FAMILIES_AT_ONCE", 1)
     library.fill(3)
     os.link(library / "001.jpg", tmp_path / "outside.jpg")
     library.run()

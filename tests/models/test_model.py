@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 
 from rics_plugin.models.network import Network
-from rics_plugin.signals import embed
+from rics_plugin.signals import reader
 from tests.support import DATA, needs_data
 
 
@@ -39,11 +39,11 @@ def test_the_torch_path_and_the_int8_export_can_share_a_matrix(model, monkeypatc
     paths = sorted(map(str, (DATA / "series/images").iterdir()))[::10]
 
     def vectors():
-        found = {path: reading.vector for batch in embed.embed_files(model, paths) for path, reading in batch}
+        found = {path: reading.vector for batch in reader.embed_files(model, paths) for path, reading in batch}
         return np.array([found[path] for path in paths])
 
     exported = vectors()
-    monkeypatch.setattr(embed, "GPU_WORTHWHILE_FROM", 0)
-    monkeypatch.setattr(embed, "gpu_network", lambda model: Network(model.name))
+    monkeypatch.setattr(reader, "GPU_WORTHWHILE_FROM", 0)
+    monkeypatch.setattr(reader, "gpu_network", lambda model: Network(model.name))
     agreement = (exported * vectors()).sum(axis=1)
     assert agreement.min() > 0.97 and agreement.mean() > 0.985

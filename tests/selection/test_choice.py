@@ -15,9 +15,9 @@ from rics_plugin.selection.choice import (
     choose,
     information_retained,
     stand_ins,
-    with_company,
+    with_bundles,
 )
-from rics_plugin.selection.corrections import Corrections
+from rics_plugin.selection.memory import Corrections
 from rics_plugin.selection.spend import spend
 from rics_plugin.signals.similarity.space import Space
 
@@ -94,7 +94,7 @@ def test_stand_ins_are_the_closest_keepers_and_retain_their_cosines():
 
 def test_company_is_the_available_rest_of_a_set():
     sets = np.array([0, 0, 0, 3, 3, -1, -1, -1, -1])
-    assert rows(with_company(mask(0, 5), sets, ~mask(2))) == [0, 1, 5]
+    assert rows(with_bundles(mask(0, 5), sets, ~mask(2))) == [0, 1, 5]
 
 
 def spent(budget, kept=(), pinned=(), archived=(), was_met=False):

@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rics_plugin.models.head import feature_energies
 from rics_plugin.selection import paper
+from rics_plugin.selection.coverage import Served
 from rics_plugin.selection.paper import Lottery
+from rics_plugin.signals.taste.taste import feature_weights
 from tests.vectors import scenes, seeds, unit
 
 
@@ -14,7 +17,7 @@ def test_draws_have_the_chances_that_the_docs_give(monkeypatch):
     for seed in range(2000):
         monkeypatch.setattr(paper, "_SEED", seed)
         draws = paper.Draws(lottery, np.zeros(4, bool))
-        order = draws.best_first(np.arange(4), np.array([1e9, 1, 1, 1]), np.arange(4))
+        order = draws.best_first(np.arange(4), np.array([1e9, 1, 1, 1]), Served(np.arange(4)))
         draws.keep(next(order))
         counts[next(order)] += 1
     chances = lottery.lift * (1 - vectors[:, 0]) ** 2
@@ -33,6 +36,6 @@ def test_perceived_information_is_the_determinant_and_never_falls(seed, count):
 
 def test_liked_features_weigh_more_and_disliked_ones_less():
     vectors = unit(np.repeat(np.eye(3) + 0.1, 10, axis=0))
-    energies = paper.feature_energies(vectors, np.repeat(np.eye(3)[:, :2], 10, axis=0))
-    liked, disliked, other = paper.paper_popularity(vectors, paper.feature_weights(energies, np.array([1, -1])))[::10]
+    energies = feature_energies(vectors, np.repeat(np.eye(3)[:, :2], 10, axis=0))
+    liked, disliked, other = paper.paper_popularity(vectors, feature_weights(energies, np.array([1, -1])))[::10]
     assert disliked < other < liked

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rics_plugin.grouping.relations import Relations
-from rics_plugin.selection.choice import KEEPER_BONUS, Collection, Memory, choose, stand_ins, with_company
-from rics_plugin.selection.coverage import Coverage
+from rics_plugin.selection.choice import KEEPER_BONUS, Collection, Memory, choose, stand_ins, with_bundles
+from rics_plugin.selection.coverage import Coverage, Served
 from rics_plugin.selection.paper import Lottery
 from rics_plugin.signals.similarity.space import Space
 from tests.vectors import scenes, seeds
@@ -111,7 +111,7 @@ def test_a_new_trip_wins_places_in_a_full_budget():
 def test_lazy_greedy_is_greedy(seed):
     shots = library(seed, 60)
     coverage, left = Coverage(shots.graph, np.zeros(60, bool)), set(range(60))
-    for shot in coverage.best_first(np.arange(60), np.ones(60), np.arange(60)):
+    for shot in coverage.best_first(np.arange(60), np.ones(60), Served(np.arange(60))):
         assert coverage.gain(shot) == max(map(coverage.gain, left))
         coverage.keep(shot)
         left.remove(shot)
@@ -123,8 +123,8 @@ def test_sets_stay_whole_within_the_budget(seed, budgets, sampler):
     shots = library(seed, sampler=sampler)
     rows = np.arange(150)
     whole = np.where((rows < 60) & (rows % 10 < 2 + seed % 3), rows // 10, -1)
-    shots, kept = replace(shots, relations=shots.relations._replace(whole=whole)), None
-    shots = replace(shots, pinned=with_company(shots.pinned, whole, shots.available))
+    shots, kept = replace(shots, relations=shots.relations._replace(bundle=whole)), None
+    shots = replace(shots, pinned=with_bundles(shots.pinned, whole, shots.available))
     for budget in budgets:
         kept = pick(shots, budget, kept)
         assert all(len(set(kept[whole == number])) == 1 for number in range(6))

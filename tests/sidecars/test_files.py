@@ -10,6 +10,7 @@ import pytest
 from rics_plugin.library.xmp.keywords import set_decision
 from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.sidecars import files
+from rics_plugin.sidecars.xmp.merge import read_sidecar
 from tests.support import DATA, array, exiftool, needs_data, needs_exiftool, xmp
 
 
@@ -134,7 +135,7 @@ def test_real_sidecars_keep_all_their_values_through_tagging_and_a_flip(library)
 def flip_all(library):
     """Pins stay kept under any budget, so this flips through the writer itself."""
     for sidecar in library.root.glob("*.xmp"):
-        packet, stamp = files.read_sidecar(str(sidecar))
+        packet, stamp = read_sidecar(str(sidecar))
         set_decision(packet, "archive")
         files.write_sidecar(str(sidecar), packet.to_bytes(), stamp, [str(sidecar.with_suffix(""))])
 

@@ -1,7 +1,7 @@
 import pytest
 
-from rics_plugin.core.holdings import Kind
-from rics_plugin.sidecars.foreign import read_side_file
+from rics_plugin.core.marks import Kind
+from rics_plugin.sidecars.foreign import Foreign
 from tests.holdings import kinds
 
 
@@ -22,5 +22,5 @@ from tests.holdings import kinds
 )
 def test_side_files(tmp_path, name, text, stars, pick, expected):
     (tmp_path / name).write_text(text)
-    marks = read_side_file(str(tmp_path / name)).marks
+    marks = Foreign().read(str(tmp_path / name)).marks
     assert (marks.rating, marks.pick, kinds(marks.held), marks.edited) == (stars, pick, expected, Kind.EDIT in expected)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rics_plugin.core.errors import BadFileError
-from rics_plugin.core.holdings import Kind
+from rics_plugin.core.marks import Kind
 from rics_plugin.sidecars.yml import YamlSidecar
 from tests.holdings import kinds
 from tests.support import DATA, needs_data

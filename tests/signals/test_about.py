@@ -13,8 +13,8 @@ from benchmarks.sentences import SETS, sentences
 from rics_plugin.config import Settings
 from rics_plugin.signals.taste.about import read_about
 from rics_plugin.signals.taste.idioms import AROUND
-from rics_plugin.signals.taste.interests import advice
 from rics_plugin.signals.taste.lexicon import SCORED, Role
+from rics_plugin.signals.taste.taste import advice
 from rics_plugin.signals.taste.words import spellings, words_of
 
 

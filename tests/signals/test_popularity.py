@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rics_plugin.signals.taste.popularity import popularity
+from rics_plugin.signals.taste.taste import popularity
 
 
 def test_a_dislike_weighs_twice_and_the_focus_counts_squared():

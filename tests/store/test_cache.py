@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from rics_plugin.signals import embed
+from rics_plugin.signals import reader
 from tests.support import wait_until
 
 
@@ -22,7 +22,7 @@ def test_moves_renames_and_swaps_embed_nothing_and_keep_their_verdicts(library, 
     library.run()
     (library / "old").rename(library / "new")
     with monkeypatch.context() as patch:
-        patch.setattr(embed, "embed_files", None)
+        patch.setattr(reader, "embed_files", None)
         assert library.run()["written"] == 0
     kept, (archived, other, *_) = min(library.tagged("keep")), sorted(library.tagged("archive"))
     (library / kept).rename(library / "swap")

@@ -1,1 +1,1 @@
-"""`rics watch`"""
+"""Runs a pass whenever one is due."""

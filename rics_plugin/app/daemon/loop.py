@@ -1,4 +1,4 @@
-"""Decides when to run a pass: on file events, config edits, changes in digiKam, and a timer."""
+"""Decides when to run a pass: on file events, config edits, changes in the host, and a timer."""
 
 import contextlib
 import json
@@ -6,21 +6,25 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from filelock import Timeout
 
+from rics_plugin.app.configuration import ConfigSource
 from rics_plugin.app.daemon.pass_process import PassProcess, Result
 from rics_plugin.app.daemon.watcher import Watcher
 from rics_plugin.app.passes.options import Options
-from rics_plugin.config import ConfigSource, Settings
+from rics_plugin.config import Settings
 from rics_plugin.core.errors import NotOwnerError, RicsError, UsageError
-from rics_plugin.hosts.digikam.setup import Setup, look_for_setup
-from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import folder_identity, stamp_of
+from rics_plugin.hosts.base import host_of
+from rics_plugin.library.paths import Patterns
+from rics_plugin.library.scan import database_stamps, folder_identity, stamp_of
+from rics_plugin.sidecars.base import sidecar_folder
 from rics_plugin.store.owners import state_to_write
+from rics_plugin.store.records import PassReport
 from rics_plugin.store.state import daemon_lock, health_file
 
 log = logging.getLogger(__name__)
@@ -31,31 +35,28 @@ LONGEST_DELAY_SECONDS = 30.0  # a long import must not put every pass off
 # Timed scans come as often as they can for a quarter percent of a core.
 SHORTEST_PAUSE_SECONDS, PAUSE_PER_SECOND_OF_WORK = 60.0, 400
 RETRY_SECONDS = 5.0  # after a fault; the pause doubles
-_OF_ONE_PASS = ("finished", "embedded", "written", "offers")
 
 
 class Daemon:
-    def __init__(self, source: ConfigSource, report: Callable[[dict[str, Any]], None]) -> None:
+    def __init__(self, source: ConfigSource, report: Callable[[PassReport], None]) -> None:
         self._source, self._report = source, report
+        self._options = Options(is_folder_named=source.library is not None, settle_seconds=SETTLE_SECONDS)
         self._config_stamp = stamp_of(source.file)
         self._settings = source.load()
-        self._state = self._state_of(self._settings)
+        self._state = state_to_write(self._settings, self._options.is_folder_named)
         self._health: dict[str, Any] = dict.fromkeys(("last_scan", "gets_events", "config_error", "error"))
-        self._standing: dict[str, Any] = {}
-        self._setup: Setup | None = None
+        self._lasting: PassReport | None = None
+        self._host_files: list[str] = []
         self._new_config = True
         self._last_good: tuple[Settings, Path] | None = None
         self._faults, self._idle_seconds = 0, 0.0
         self.stopping = threading.Event()
 
-    def _state_of(self, settings: Settings) -> Path:
-        return state_to_write(settings, dry_run=False, is_folder_named=self._source.library is not None)
-
     def run(self) -> None:
         while not self.stopping.is_set():
             self._state.mkdir(mode=0o700, parents=True, exist_ok=True)
             settings = self._settings
-            watcher = Watcher(settings.roots, Patterns(settings.exclude, settings.roots), settings.sidecar.yaml_folder)
+            watcher = Watcher(settings.roots, Patterns(settings.exclude, settings.roots), sidecar_folder(settings))
             try:
                 with daemon_lock(self._state).acquire(timeout=2):
                     watched = self._watched()
@@ -63,54 +64,45 @@ class Daemon:
                     log.info("Watching %s", ", ".join(settings.roots))
                     self._follow(watcher, watched)
             except Timeout:
-                raise RicsError(
-                    f"another `rics watch` is already running for this library (state: {self._state})"
-                ) from None
+                running = f"another `rics watch` is already running for this library (state: {self._state})"
+                raise RicsError(running) from None
             finally:
                 watcher.stop()
 
     def _watched(self) -> list[object]:
         """When this changes the watch is set up anew: one on a disk that went away stays silent for good."""
-        folders = filter(None, (*self._settings.roots, self._settings.sidecar.yaml_folder))
+        folders = filter(None, (*self._settings.roots, self._settings.sidecar.own_folder))
         return [self._settings.exclude, self._state, *map(folder_identity, folders)]
 
     def _follow(self, watcher: Watcher, watched: list[object]) -> None:
         due_since: float | None = None
-        next_scan, is_in_step, database = 0.0, False, None
+        next_scan, is_in_step, database = 0.0, False, list[tuple[int, int]]()
         while not self.stopping.is_set():
             self._reload_config()
             if self._watched() != watched:
                 return
             now = time.monotonic()
-            if due_since is None and (watcher.has_hints or self._database_stamps() != database):
+            if due_since is None and (watcher.has_hints or database_stamps(self._host_files) != database):
                 due_since = now
             quiet = now - watcher.last_event >= QUIET_SECONDS
             is_due = due_since is not None and (quiet or now - due_since > LONGEST_DELAY_SECONDS)
             if not (self._new_config or is_due or now >= next_scan):
                 self.stopping.wait(TICK_SECONDS)
                 continue
-            self._setup, hints = look_for_setup(self._settings.host, self._settings.roots), watcher.take_hints()
+            self._host_files, hints = host_of(self._settings).watched_files(), watcher.take_hints()
             if not (is_in_step and self._health["gets_events"] and now < next_scan):
                 hints = None
-            database, due_since, result = self._database_stamps(), None, self._pass(hints)
-            is_in_step = bool(result and result.summary)  # or the hints that it took are lost
+            database, due_since, result = database_stamps(self._host_files), None, self._pass(hints)
+            is_in_step = bool(result and result.report)  # or the hints that it took are lost
             if result:
                 after = time.monotonic() + self._pause_after(result, scanned=hints is None)
                 next_scan = after if hints is None else min(next_scan, after)
             else:
                 next_scan = 0
 
-    def _database_stamps(self) -> object:
-        return self._setup and self._setup.stamps()
-
     def _pass(self, hints: frozenset[str] | None) -> Result | None:
         """None if it was cut short: after a config edit, an hour of indexing must not end in stale decisions."""
-        options = Options(
-            is_folder_named=self._source.library is not None,
-            hints=hints,
-            hooks_only_on_change=not self._new_config,
-            settle_seconds=SETTLE_SECONDS,
-        )
+        options = replace(self._options, hints=hints, hooks_only_on_change=not self._new_config)
         try:
             with contextlib.closing(PassProcess(self._settings, options)) as child:
                 if not (result := self._wait_for(child)):
@@ -126,14 +118,14 @@ class Daemon:
             return None
         if result.wrong_config and not self._health["last_scan"]:
             raise UsageError(result.error)
-        if result.summary:
+        if result.report:
             self._last_good = self._settings, self._state
         if result.error and result.error != self._health["error"]:
             log.error("%s", result.error)
         finished = datetime.now().astimezone().isoformat(timespec="seconds")
         self._note(error=result.error, last_scan=self._health["last_scan"] if result.error else finished)
-        if result.summary:
-            self._tell(result.summary)
+        if result.report:
+            self._tell(result.report)
         self._new_config = False
         return result
 
@@ -150,21 +142,20 @@ class Daemon:
             raise
         return result
 
-    def _tell(self, summary: dict[str, Any]) -> None:
+    def _tell(self, report: PassReport) -> None:
         """A pass that found nothing new, as one after our own writes does, goes unreported."""
-        standing = {name: value for name, value in summary.items() if name not in _OF_ONE_PASS}
-        if self._new_config or summary["embedded"] or summary["written"] or standing != self._standing:
-            self._report(summary)
-        self._standing = standing
+        lasting = report._replace(finished="", embedded=0, written=0, offers=[])
+        if self._new_config or report.embedded or report.written or lasting != self._lasting:
+            self._report(report)
+        self._lasting = lasting
 
     def _pause_after(self, result: Result, scanned: bool) -> float:
-        summary = result.summary or {}
-        if summary.get("still_copying"):
+        if (report := result.report) and report.still_copying:
             return QUIET_SECONDS
-        if scanned and not (summary.get("embedded") or summary.get("written")):
+        if scanned and not (report and (report.embedded or report.written)):
             self._idle_seconds = result.seconds  # what the next timed scan will cost
         pause = max(SHORTEST_PAUSE_SECONDS, PAUSE_PER_SECOND_OF_WORK * self._idle_seconds)
-        self._faults = self._faults + 1 if result.error or summary.get("failed") or summary.get("host_error") else 0
+        self._faults = self._faults + 1 if not report or report.failed or report.host_error else 0
         if self._faults:
             return min(RETRY_SECONDS * 2.0 ** min(self._faults - 1, 20), pause)
         return pause
@@ -179,7 +170,7 @@ class Daemon:
         self._config_stamp = stamp
         try:
             settings = self._source.load()
-            state = self._state_of(settings)
+            state = state_to_write(settings, self._options.is_folder_named)
         except RicsError as error:
             self._refuse(str(error))
             return False

@@ -9,19 +9,19 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
-from typing import Any
 
 from rics_plugin import DAEMON_LOG_FORMAT
 from rics_plugin.app.passes.options import Options
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import NotOwnerError, RicsError, UsageError, cause
+from rics_plugin.store.records import PassReport
 
 _GRACE_SECONDS = 10
 
 
 @dataclass
 class Result:
-    summary: dict[str, Any] | None = None
+    report: PassReport | None = None
     error: str | None = None
     wrong_config: bool = False
     not_owner: bool = False

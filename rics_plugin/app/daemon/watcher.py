@@ -5,15 +5,15 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from rics_plugin.core.errors import cause
-from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import MEDIA_SUFFIXES, SUFFIXES, YAML_SUFFIX, is_clutter, split_suffix
+from rics_plugin.library.paths import Patterns
+from rics_plugin.library.scan import MEDIA_SUFFIXES, is_clutter, split_suffix
+from rics_plugin.sidecars.base import SidecarFolder, formats_beside_photos
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +32,10 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 
 
 class Watcher(events.FileSystemEventHandler):
-    def __init__(self, roots: Sequence[str], exclude: Patterns, yaml_folder: Path | None = None) -> None:
+    def __init__(self, roots: Sequence[str], exclude: Patterns, folder: SidecarFolder | None = None) -> None:
         self._prefixes = [os.path.join(root, "") for root in roots]
-        self._yaml = [os.path.join(yaml_folder, "")] if yaml_folder else []
+        self._sidecars = {os.path.join(folder.path, ""): folder.format.written} if folder else {}
+        self._suffixes = MEDIA_SUFFIXES.union(formats_beside_photos())
         self._exclude = exclude
         self._observer: BaseObserver | None = None
         self._lock = threading.Lock()
@@ -45,7 +46,7 @@ class Watcher(events.FileSystemEventHandler):
         """Returns whether events will come."""
         observer = Observer()
         try:
-            for prefix in filter(os.path.isdir, self._prefixes + self._yaml):
+            for prefix in filter(os.path.isdir, [*self._prefixes, *self._sidecars]):
                 observer.schedule(self, os.path.dirname(prefix), recursive=True, event_filter=_EVENTS)
             observer.start()
             self._observer = observer
@@ -66,19 +67,19 @@ class Watcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
             if self._matters(path, event.is_directory):
-                # Neither a folder that has left nor a YAML file says which photos it concerns.
+                # Neither a folder that has left nor a file in the sidecar folder says which photos it concerns.
                 is_vague = event.is_directory and not isinstance(event, events.DirCreatedEvent)
-                self._note(None if is_vague or path.startswith(tuple(self._yaml)) else path)
+                self._note(None if is_vague or path.startswith(tuple(self._sidecars)) else path)
 
     def on_events_lost(self, event: events.FileSystemEvent) -> None:
         self._note(None)
 
     def _matters(self, path: str, is_folder: bool) -> bool:
-        if path.startswith(tuple(self._yaml)):
-            return not is_folder and path.endswith(YAML_SUFFIX)
+        if path.startswith(tuple(self._sidecars)):
+            return not is_folder and path.endswith(tuple(self._sidecars.values()))
         inside = next((path[len(prefix) :] for prefix in self._prefixes if path.startswith(prefix)), "")
         suffix = split_suffix(path)[1]
-        if not (is_folder or suffix in SUFFIXES) or any(map(is_clutter, inside.split(os.sep))):
+        if not (is_folder or suffix in self._suffixes) or any(map(is_clutter, inside.split(os.sep))):
             return False
         if is_folder or suffix in MEDIA_SUFFIXES:
             return not self._exclude.matches(path, is_folder)

@@ -1,96 +1,55 @@
-"""Brings the catalogue and the feature matrix up to date with a scan."""
+"""Measure: brings the catalogue and the feature matrix up to date with a scan."""
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from rics_plugin.core.arrays import in_blocks
-from rics_plugin.library.families import family_of, linked_families, split_scan
+from rics_plugin.app.passes.scan import Scanned, Scanner
+from rics_plugin.library.index import Index
 from rics_plugin.library.scan import Scan, Stamp, stamp_of
 from rics_plugin.library.shots import possible_live_videos
-from rics_plugin.models.model import Model
-from rics_plugin.sidecars.renames import follow_sidecars
-from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.known import KnownContent
-from rics_plugin.store.ledger import Ledger
-from rics_plugin.store.matrix import FeatureMatrix
+from rics_plugin.sidecars.survey import follow_sidecars
+from rics_plugin.signals.base import Signal, Workbench
+from rics_plugin.store.catalogue import RAW_SIZES_OF_FORMAT_1
 from rics_plugin.store.records import FileRecord
 
-FAMILIES_AT_ONCE = 500
+_SCAN_IS_STALE_AFTER_SECONDS = 60
 
 
-@dataclass
-class Index:
-    """Some families of the library, with their files."""
-
-    scan: Scan
-    families: set[str]
-    contents: dict[str, bytes] = field(default_factory=dict)  # of the readable files
-    unreadable: dict[str, str] = field(default_factory=dict)
-    embedded: set[str] = field(default_factory=set)
-    changing: set[str] = field(default_factory=set)  # still being written; they count as they last were
-    departed: list[str] = field(default_factory=list)
-
-    def add(self, other: "Index") -> None:
-        for ours, theirs in zip(self.scan.kinds, other.scan.kinds, strict=True):
-            ours |= theirs
-        self.scan.links |= other.scan.links
-        self.scan.symlinks |= other.scan.symlinks
-        self.families |= other.families
-        self.contents |= other.contents
-        self.unreadable |= other.unreadable
-        self.embedded |= other.embedded
-        self.changing |= other.changing
-
-    def parts(self, groups: Sequence[Sequence[str]]) -> Iterator["Index"]:
-        """One for each group of families, so that memory does not grow with their number."""
-        if self.scan.links:
-            groups = _with_links_joined(groups, linked_families(self.scan.links))
-        for families, scan in zip(groups, split_scan(self.scan, groups), strict=True):
-            paths = [*scan.photos, *scan.videos]
-            contents = {path: self.contents[path] for path in paths if path in self.contents}
-            unreadable = {path: self.unreadable[path] for path in paths if path in self.unreadable}
-            yield replace(self, scan=scan, families=set(families), contents=contents, unreadable=unreadable)
-
-
-def _with_links_joined(groups: Sequence[Sequence[str]], linked: dict[str, list[str]]) -> list[list[str]]:
-    """Families that a link joins go into the first group that has one of them."""
-    joined: list[list[str]] = []
-    placed: set[str] = set()
-    for group in groups:
-        joined.append([])
-        for family in group:
-            if family not in placed:
-                placed.update(relatives := linked.get(family, [family]))
-                joined[-1] += relatives
-    return joined
-
-
-def in_groups(families: Sequence[str]) -> list[Sequence[str]]:
-    return [families[block] for block in in_blocks(len(families), FAMILIES_AT_ONCE)]
-
-
-def keepers_first(families: set[str], ledger: Ledger) -> list[Sequence[str]]:
-    """So that a photo and its stand-in never both show archive. Families with both decisions go together."""
-    inside = ledger.in_families(families)
-    keeping, archiving = (set(map(family_of, ledger[inside & (ledger.kept == kept)].paths)) for kept in (True, False))
-    mixed = [sorted(keeping & archiving)] if keeping & archiving else []
-    return [*in_groups(sorted(keeping - archiving)), *mixed, *in_groups(sorted(families - keeping))]
+class Measured(NamedTuple):
+    scanned: Scanned
+    files: Index
 
 
 @dataclass(frozen=True)
 class Indexer:
-    catalogue: Catalogue
-    matrix: FeatureMatrix
-    model: Model
-    workers: int
+    bench: Workbench
+    scanner: Scanner
+    signals: Sequence[Signal]
     settle_seconds: float
 
-    def __call__(self, scan: Scan, families: set[str], retry: bool = False) -> Index:
-        catalogue, index, records = self.catalogue, Index(scan, families), self.catalogue.files(families)
+    def measure(self, scanned: Scanned, retry: bool) -> Measured:
+        """Scans once more if that took long, or if files were still being written."""
+        started = time.time()
+        index = self.index(scanned.files, scanned.families, retry)
+        if (is_late := time.time() - started > _SCAN_IS_STALE_AFTER_SECONDS) or index.changing:
+            embedded = index.embedded
+            del index
+            scanned = self.scanner.scan(None if is_late else scanned.hints)
+            index = self.index(scanned.files, scanned.families)
+            index.embedded.update(embedded)
+        return Measured(scanned, index)
+
+    def widened(self, index: Index, scanned: Scanned, families: set[str]) -> Index:
+        """With those of `families` that are still as they were scanned."""
+        return index.joined(self.index(*self.scanner.look_again(scanned, families - index.families)))
+
+    def index(self, scan: Scan, families: set[str], retry: bool = False) -> Index:
+        catalogue, records = self.bench.catalogue, self.bench.catalogue.files.of(families)
         stamps = scan.photos | {path: scan.videos[path] for path in possible_live_videos(scan)}
-        index.departed = [path for path in records if path not in stamps]
+        index = Index(scan, families, departed=records.keys() - stamps.keys())
         # Renaming a folder leaves its files' stamps alone, so they need not even be read.
         moved = {(os.path.basename(path), records[path].stamp): records[path] for path in index.departed}
         unknown = {}
@@ -99,7 +58,7 @@ class Indexer:
             if record and record.stamp == stamp and (self._is_known(record) or (record.error and not retry)):
                 _accept(index, path, record)
                 if path not in records:
-                    catalogue.put_file(path, record)
+                    catalogue.files.put(path, record)
             else:
                 unknown[path] = stamp
         catalogue.commit()
@@ -107,40 +66,45 @@ class Indexer:
         scanned = time.time()
         if unknown:
             self._embed(index, unknown)
-        index.changing |= _still_changing(unknown, scanned, self.settle_seconds)
+        index.changing.update(_still_changing(unknown, scanned, self.settle_seconds))
         for path in index.changing:
             index.contents.pop(path, None)
             index.unreadable.pop(path, None)
             if path in records and self._is_known(records[path]):
                 _accept(index, path, records[path])
-                catalogue.put_file(path, records[path])
+                catalogue.files.put(path, records[path])
             else:
-                catalogue.forget("files", [path])
+                catalogue.files.forget([path])
         arrived = {path: content for path, content in index.contents.items() if index.departed and path not in records}
         follow_sidecars(catalogue, index.departed, arrived, scan.sidecars)
         return index
 
     def _is_known(self, record: FileRecord) -> bool:
-        return bool(record.content and self.catalogue.knows(record.content, self.matrix.model, self.matrix.length))
+        stored, wanted = self.bench.catalogue.measurements, (self.bench.matrix.model, self.bench.matrix.length)
+        return bool(record.content and not any(stored.lacking(record.content, *wanted, self.signals)))
 
     def _embed(self, index: Index, stamps: dict[str, Stamp]) -> None:
-        from rics_plugin.signals.embed import embed_files, store_vectors  # the decoders take a while to import
+        from rics_plugin.signals.reader import KnownContent, embed_files  # the decoders take a while to import
 
-        known = KnownContent(self.catalogue.folder, self.matrix.model, self.matrix.length)
-        for batch in embed_files(self.model, sorted(stamps), known, self.workers):
-            store_vectors(self.matrix, batch)
+        catalogue, matrix, model, workers = self.bench
+        in_full = frozenset(catalogue.notes[RAW_SIZES_OF_FORMAT_1])
+        known = KnownContent(catalogue.folder, matrix.model, matrix.length, self.signals, in_full)
+        for batch in embed_files(model, sorted(stamps), known, workers):
+            matrix.append({own.content: own.vector for _, own in batch if own.content and own.vector is not None})
             for path, reading in batch:
                 if reading.changing or (reading.stamp and reading.stamp != stamps[path]):
                     index.changing.add(path)
                 else:
                     _accept(index, path, record := FileRecord(stamps[path], reading.content, reading.error))
                     if reading.stamp:
-                        self.catalogue.put_file(path, record)
-                if reading.content and reading.details:
-                    self.catalogue.put_content(reading.content, *reading.details)
+                        catalogue.files.put(path, record)
+                if reading.content and reading.description:
+                    catalogue.descriptions.put(reading.content, *reading.description)
+                    for signal, value in reading.measured.items():
+                        catalogue.measurements.put(signal, reading.content, value)
                 if reading.vector is not None:
                     index.embedded.add(path)
-            self.catalogue.commit()
+            catalogue.commit()
 
 
 def _accept(index: Index, path: str, record: FileRecord) -> None:

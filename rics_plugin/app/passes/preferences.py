@@ -1,51 +1,43 @@
 """Turns the config's preferences into a taste, with the text model and the example photos that it needs."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from rics_plugin.config import Settings
+from rics_plugin.config.schema import ExamplePhotos
 from rics_plugin.core.arrays import Floats, Vectors, some
 from rics_plugin.core.errors import UsageError
-from rics_plugin.library.patterns import Patterns
 from rics_plugin.library.scan import Stamp, scan_library, stamp_of
 from rics_plugin.models import text
 from rics_plugin.models.head import Head
-from rics_plugin.models.model import Model
-from rics_plugin.signals.taste.interests import Interest, read_interests
-from rics_plugin.signals.taste.taste import Taste
-from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.signals.base import Workbench
+from rics_plugin.signals.taste.taste import Interest, Taste, read_interests
+from rics_plugin.store.catalogue import Catalogue, Note
 from rics_plugin.store.ledger import Ledger
-from rics_plugin.store.matrix import FeatureMatrix
 
-EXAMPLE_SCORES = {"like": 1.0, "unlike": -1.0}
+_SCORES = {"like": 1.0, "unlike": -1.0}
+_PHRASES = Note[dict[str, list[float]]](f"phrases by {text.REVISION}", {})
+_EXAMPLES = Note[dict[str, tuple[Stamp, str]]]("examples", {})  # each one's stamp and content
 
 
-def read_taste(catalogue: Catalogue, settings: Settings, model: Model, before: Ledger) -> Taste:
-    """Comes before the indexing, so that a wrong path or a failed download is not found hours later."""
-    head = Head.load(model)
+def read_taste(bench: Workbench, settings: Settings, before: Ledger) -> Taste:
+    catalogue, model, head, roots = bench.catalogue, bench.model, Head.load(bench.model), settings.roots
     interests, notes = read_interests(settings, head)
     phrases = _phrase_vectors(catalogue, [interest.name for interest in interests if interest.kind == "phrase"])
     wanted = [(interest.kind, interest.name, interest.score) for interest in interests]
     key = f"{wanted} {head.digest}" if head and interests else ""
-    for name, score in EXAMPLE_SCORES.items():
-        if places := _places(settings, name):
+    for name, places in settings.examples:
+        if places:
             for place in places:
                 if not place.exists() and not before.under(str(place)).any():
-                    raise UsageError(
-                        f"examples.{name}: found '{place}', which does not exist; accepted: photos or folders"
-                    )
-            interests.append(Interest(f"photos like your examples.{name}", score, "examples", "examples", name))
+                    found = f"examples.{name}: found '{place}', which does not exist"
+                    raise UsageError(f"{found}; accepted: photos or folders")
+            interests.append(Interest(f"photos like your examples.{name}", _SCORES[name], "examples", "examples", name))
             # Photos come and go inside the library without re-ranking it. Outside, that is a change of taste.
-            outside = [place for place in places if not any(map(place.is_relative_to, settings.roots))]
+            outside = [place for place in places if not any(map(place.is_relative_to, roots))]
             sizes = sorted(stamp.size for place in outside for stamp in _photos_at(place).values())
-            inside = [
-                str(place.relative_to(root))
-                for place in places
-                for root in settings.roots
-                if place.is_relative_to(root)
-            ]
+            inside = [str(own.relative_to(root)) for own in places for root in roots if own.is_relative_to(root)]
             key += f" {name} {sorted(inside)} {sizes}"
     focused = f"{key} {settings.focus}" if (key and settings.focus) or settings.sampler == "paper" else ""
     preferences = "" if settings.sampler == "random" else focused
@@ -53,37 +45,30 @@ def read_taste(catalogue: Catalogue, settings: Settings, model: Model, before: L
 
 
 def _phrase_vectors(catalogue: Catalogue, phrases: list[str]) -> dict[str, Floats]:
-    stored = catalogue.note(f"phrases by {text.REVISION}", {})
+    stored = dict(catalogue.notes[_PHRASES])
     if missing := [phrase for phrase in phrases if phrase not in stored]:
         stored |= dict(zip(missing, text.encode(missing).round(5).tolist(), strict=True))
-        catalogue.put_note(f"phrases by {text.REVISION}", {phrase: stored[phrase] for phrase in phrases})
+        catalogue.notes[_PHRASES] = {phrase: stored[phrase] for phrase in phrases}
     return {phrase: np.array(stored[phrase], np.float32) for phrase in phrases}
-
-
-def _places(settings: Settings, name: str) -> Sequence[Path]:
-    places: Sequence[Path] = getattr(settings.examples, name)
-    return places
 
 
 def _photos_at(place: Path) -> dict[str, Stamp]:
     if place.is_dir():
-        return scan_library([str(place)], Patterns((), ())).photos
+        return scan_library([str(place)]).photos
     return {str(place): stamp} if place.is_file() and (stamp := stamp_of(place)) else {}
 
 
-def example_vectors(
-    catalogue: Catalogue, matrix: FeatureMatrix, model: Model, settings: Settings, shots: Ledger, gone: Ledger
-) -> tuple[dict[str, Vectors], list[str]]:
+def example_vectors(bench: Workbench, examples: ExamplePhotos, ledger: Ledger) -> tuple[dict[str, Vectors], list[str]]:
     """With remarks for the user. Examples that were archived and moved away still count."""
-    rows: dict[str, set[int]] = {name: set() for name in EXAMPLE_SCORES}
-    others: dict[str, dict[str, Stamp]] = {name: {} for name in EXAMPLE_SCORES}
-    for name in EXAMPLE_SCORES:
-        for place in _places(settings, name):
-            inside = shots[shots.under(str(place))]
-            rows[name] |= {*inside.vector.tolist(), *gone.vector[gone.under(str(place)) & gone.counts].tolist()}
+    rows: dict[str, set[int]] = {name: set() for name, _ in examples}
+    others: dict[str, dict[str, Stamp]] = {name: {} for name, _ in examples}
+    for name, places in examples:
+        for place in places:
+            inside = ledger[ledger.under(str(place))]
+            rows[name].update(inside.vector.tolist())
             known = inside.decisions_by_file()
             others[name] |= {path: stamp for path, stamp in _photos_at(place).items() if path not in known}
-    embedded, errors = _embed_others(catalogue, matrix, model, others["like"] | others["unlike"], settings.workers)
+    matrix, (embedded, errors) = bench.matrix, _embed_others(bench, others["like"] | others["unlike"])
     notes = [f"examples: {path}: {error}" for path, error in sorted(errors.items())]
     vectors: dict[str, Vectors] = {}
     for name, stamps in others.items():
@@ -91,33 +76,22 @@ def example_vectors(
             # By content, since rows are numbered as the workers happen to finish.
             unordered = matrix.vectors(np.array(list(usable)))
             vectors[name] = some(unordered, np.lexsort(unordered.stored[unordered.rows, :4].T))
-        elif _places(settings, name):
+        elif getattr(examples, name):
             notes.append(f"examples.{name} holds no readable photo, and has no effect.")
     return vectors, notes
 
 
-def _embed_others(
-    catalogue: Catalogue, matrix: FeatureMatrix, model: Model, stamps: dict[str, Stamp], workers: int
-) -> tuple[dict[str, bytes], dict[str, str]]:
+def _embed_others(bench: Workbench, stamps: dict[str, Stamp]) -> tuple[dict[str, bytes], dict[str, str]]:
     """The contents of examples that are not part of the library, and the errors of those that cannot be read."""
-    stored = catalogue.note("examples", {})
-    contents = {
-        path: content
-        for path, stamp in stamps.items()
-        if path in stored
-        and stored[path][0] == list(stamp)
-        and matrix.row_of(content := bytes.fromhex(stored[path][1])) >= 0
-    }
-    errors = {}
+    catalogue, matrix, model, workers = bench
+    stored, errors = catalogue.notes[_EXAMPLES], dict[str, str]()
+    known = {path: bytes.fromhex(own) for path, (stamp, own) in stored.items() if stamps.get(path) == tuple(stamp)}
+    contents = {path: content for path, content in known.items() if matrix.row_of(content) >= 0}
     if paths := sorted(stamps.keys() - contents.keys()):
-        from rics_plugin.signals.embed import embed_files, store_vectors  # the decoders take a while to import
+        from rics_plugin.signals.reader import vectors_by_path  # the decoders take a while to import
 
-        for batch in embed_files(model, paths, workers=workers):
-            for path, reading in batch:
-                if reading.content and reading.vector is not None:
-                    contents[path] = reading.content
-                else:
-                    errors[path] = reading.error or "not a photo, or it changed while it was read"
-            store_vectors(matrix, batch)
-        catalogue.put_note("examples", {path: [stamps[path], content.hex()] for path, content in contents.items()})
+        found, errors = vectors_by_path(model, paths, workers)
+        matrix.append(dict(found.values()))
+        contents |= {path: content for path, (content, _) in found.items()}
+        catalogue.notes[_EXAMPLES] = {path: (stamps[path], content.hex()) for path, content in contents.items()}
     return contents, errors

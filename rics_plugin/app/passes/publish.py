@@ -1,89 +1,156 @@
-"""Takes favourites from a photo server, and tells it what changed."""
+"""Publish: tells the host, the register, the user and their hooks what a pass has done."""
 
+import contextlib
+import json
+import logging
 import os
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
 
-from rics_plugin.config import Settings
-from rics_plugin.core.marks import Decision
-from rics_plugin.core.progress import track
-from rics_plugin.library.families import family_of
+from rics_plugin.app.passes.apply import Applied
+from rics_plugin.config.schema import Hooks
+from rics_plugin.core.budget import Budget, format_size
+from rics_plugin.core.errors import cause
+from rics_plugin.hosts.base import Delivery, Tags
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.ledger import Ledger, all_paths
+from rics_plugin.store.ledger import Correction, Ledger, Reason, all_paths
+from rics_plugin.store.passes import Slot
+from rics_plugin.store.records import ChoiceSummary, PassReport, list_problems
+from rics_plugin.store.register import Register
+
+log = logging.getLogger(__name__)
 
 
-@dataclass
-class Contact:
-    """How a pass fared with the server."""
-
-    favourites: frozenset[str] = frozenset()
-    error: str | None = None
-    queued: int = 0  # shots that it has not been told of, since it is down or has not indexed them
-    unsettled: set[str] = field(default_factory=set)  # their families
-    notes: list[str] = field(default_factory=list)
-
-
-def read_favourites(catalogue: Catalogue, settings: Settings) -> Contact:
-    """If the server cannot be read, those last seen hold."""
-    if not settings.host.url:
-        return Contact()
-    from rics_plugin.hosts.rest import ServerError
-    from rics_plugin.hosts.server import connected
-
-    try:
-        with connected(settings) as server:
-            favourites = server.photos(favourites=True)
-    except ServerError as error:
-        return Contact(catalogue.favourites(), str(error))
-    catalogue.replace_favourites(favourites)
-    return Contact(frozenset(favourites))
+def publish(catalogue: Catalogue, applied: Applied, resync: bool) -> Delivery:
+    plan, index, writes, register = applied.plan, applied.files, applied.writes, Register(catalogue)
+    surveyed, scanned = plan.surveyed, plan.surveyed.scanned
+    delivery = surveyed.visit.publish(Tags(plan.decisions.ledger, index.families, writes.shown, resync))
+    catalogue.files.forget(index.departed)
+    if surveyed.host_digests is not None:
+        register.save_digests("host", surveyed.host_digests)
+    if (digests := scanned.digests | writes.digests) != scanned.known or not scanned.last:
+        register.save_digests("files", digests)
+    put_off = (surveyed.touched | plan.flipped) - index.families
+    register.save_unsettled(writes.unsettled | delivery.unsettled | put_off)
+    register.save_links(scanned.links)
+    register.save_circumstances(scanned.circumstances)
+    return delivery
 
 
-def tell_server(
-    catalogue: Catalogue,
-    settings: Settings,
-    contact: Contact,
-    ledger: Ledger,
-    families: Collection[str],
-    shown: Mapping[str, Decision | None],
-    resync: bool,
-) -> None:
-    """`shown` is what each sidecar of `families` shows now, where that is as it should be.
+def report_of(applied: Applied, delivery: Delivery, roots: list[str], earlier: PassReport | None) -> PassReport:
+    """`earlier` is that of the rounds before."""
+    (plan, slot, choice, index, writes), ledger = applied, applied.plan.decisions.ledger
+    shots, kept, budget = ledger.present, ledger.present.kept, plan.goal.budget
+    pinned = int((shots.reason == Reason.PINNED).sum())
+    on_top = int((shots.correction == Correction.ON_TOP).sum()) if budget.kind != "auto" else 0
+    failed, held_back = writes.attempts.failed, writes.attempts.held_back
+    unlisted = plan.surveyed.scanned.circumstances.unlisted
+    return PassReport(
+        library=roots,
+        budget=choice.budget,
+        dry_run=slot is Slot.DRY_RUN,
+        finished=datetime.now().astimezone().isoformat(timespec="seconds"),
+        photos=len(shots),
+        embedded=plan.surveyed.embedded + (earlier.embedded if earlier else 0),
+        keep=int(kept.sum()),
+        archive=int((~kept).sum()),
+        written=writes.written + (earlier.written if earlier else 0),
+        pending=writes.pending,
+        unreadable=len(index.unreadable),
+        held_back=len(held_back),
+        failed=len(failed),
+        still_copying=len(writes.changing),
+        queued=delivery.queued,
+        host_error=delivery.error,
+        pinned=pinned,
+        on_top=on_top,
+        over_budget=choice.over_budget,
+        repeats=int((shots.reason == Reason.REPEAT).sum()),
+        no_stand_in=int(shots.lacks_close_stand_in.sum()),
+        moved_away=choice.unseen + int((ledger.gone & ~ledger.kept).sum()),
+        keep_bytes=int(shots.size[kept].sum()),
+        archive_bytes=int(shots.size[~kept].sum()),
+        information_retained=round(choice.information_retained, 4),
+        perceived_information=choice.perceived_information,
+        sets=choice.sets,
+        interests=list(choice.interests),
+        offers=list(choice.offers),
+        notes=[*writes.notes, *delivery.notes, *choice.notes, *_notes(budget, choice, pinned, on_top)],
+        problems=list_problems(unreadable=index.unreadable, unlisted=unlisted, failed=failed, held_back=held_back),
+    )
 
-    What is due is the difference from what the server was last told, so no crash can lose a change.
-    """
-    if not settings.host.url:
-        return
-    from rics_plugin.hosts.rest import ServerError
-    from rics_plugin.hosts.server import News, connected
 
-    if resync or catalogue.note("server") != settings.host.url:
-        catalogue.forget("told", catalogue.told())
-        catalogue.put_note("server", settings.host.url)
-    told, members = catalogue.told(families), map(all_paths, ledger.files[ledger.in_families(families)])
-    shots = {path: paths for paths in members for path in paths}
-    # A photo that was excluded while the server was down must still lose its tag there.
-    shown = {path: None for path in told.keys() - shots.keys() if told[path] and os.path.exists(path)} | dict(shown)
-    due = {path for path, decision in shown.items() if told.get(path) != decision}
-    if due and not contact.error:
-        decisions = {path: decision for path, decision in (ledger.decisions_by_file() | shown).items() if decision}
+def _photos(count: int) -> str:
+    return f"{count:,} photo{'s' * (count != 1)}"
+
+
+def _notes(budget: Budget, choice: ChoiceSummary, pinned: int, on_top: int) -> Iterator[str]:
+    if choice.pins_fill_budget:
+        yield (
+            f"Your {pinned:,} pinned photos (stars, picks, always_keep) fill the budget of {choice.budget}, so only "
+            "repeats are archived. Raise keep or always_keep.min_rating."
+        )
+    if choice.over_budget and on_top:
+        excess = format_size(choice.over_budget) if budget.kind == "size" else _photos(choice.over_budget)
+        yield (
+            f"The budget of {choice.budget} is exceeded by {excess}: what was pinned or mended after the choice is "
+            f"kept on top of it ({_photos(on_top)}). `rics run --afresh` chooses anew, within the budget."
+        )
+    if budget.kind == "auto" and choice.interests:
+        yield "Your interests have no effect yet: they act only under a budget, and keep is auto."
+    if choice.unseen and budget.kind == "percent":
+        yield (
+            f"This library was already tagged, with more keepers than {choice.budget}, so {choice.unseen:,} archived "
+            "photos are taken to have been moved away. If none were, run `rics run --forget-moved`."
+        )
+
+
+def _describe_changes(before: Ledger, now: Ledger) -> list[dict[str, Any]]:
+    """The shots that are new, flipped or gone."""
+    old, new = ({path: row for row, path in enumerate(ledger.paths)} for ledger in (before, now))
+    changes = []
+    for path in sorted(old.keys() | new.keys()):
+        if path not in old or path not in new or before.kept[old[path]] != now.kept[new[path]]:
+            was, entry = (own.entry(rows[path]) if path in rows else None for own, rows in ((before, old), (now, new)))
+            files = all_paths(now.files[new[path]] if entry else before.files[old[path]])
+            decisions = {"decision": entry and entry.decision, "was": was and was.decision}
+            changes.append({"path": path, "files": files} | decisions)
+    return changes
+
+
+def run_hooks(hooks: Hooks, secret: str, report: PassReport, before: Ledger, now: Ledger, only_on_change: bool) -> None:
+    """The variable named `secret` is kept from them."""
+    if hooks.after_pass and ((changes := _describe_changes(before.present, now.present)) or not only_on_change):
+        _run_commands(hooks, secret, report._asdict() | {"changes": changes, "kept": now[now.kept & ~now.gone].paths})
+
+
+def _run_commands(hooks: Hooks, secret: str, report: dict[str, Any]) -> None:
+    """A failing command is logged and stops nothing."""
+    environment = {name: value for name, value in os.environ.items() if name != secret}
+    for command in hooks.after_pass:
+        # From a file, so that a command need not read it all, and none can block us.
+        with tempfile.TemporaryFile("w+") as stdin:
+            json.dump(report, stdin)
+            stdin.seek(0)
+            try:
+                process = subprocess.Popen(
+                    command.words, stdin=stdin, stdout=2, cwd=command.folder, env=environment, start_new_session=True
+                )
+            except OSError as error:
+                log.error("hooks.after_pass: %s: %s", command.words[0], cause(error))
+                continue
         try:
-            with connected(settings) as server:
-                news = News(decisions, frozenset(due), first_time=not due <= told.keys())
-                for done, path in enumerate(track(server.tell(news), f"Telling {settings.host.name}", len(due)), 1):
-                    # Immich hides a Live Photo's video, so a shot counts as told with any of its files.
-                    for own in due.intersection(shots.get(path, [path])):
-                        catalogue.put_told(own, shown[own])
-                        due.remove(own)
-                    if done % 100 == 0:
-                        catalogue.commit()
-                contact.notes += server.notes
-            # What has lost its tag and is unknown to the server needs no telling.
-            catalogue.forget("told", untagged := {path for path in due if not shown[path]})
-            due -= untagged
-        except ServerError as error:
-            contact.error = str(error)
-    catalogue.forget("told", [path for path in told if path not in shown and path not in shots])
-    catalogue.commit()
-    contact.queued = len({shots.get(path, [path])[0] for path in due})
-    contact.unsettled = set(map(family_of, due))
+            if status := process.wait(hooks.timeout):
+                log.error("hooks.after_pass: %s ended with status %d", command.words[0], status)
+        except subprocess.TimeoutExpired:
+            log.error("hooks.after_pass: %s was stopped after %g seconds", command.words[0], hooks.timeout)
+        finally:
+            if process.poll() is None:
+                with contextlib.suppress(AttributeError, OSError):  # with its children, where there are groups
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+                process.wait()

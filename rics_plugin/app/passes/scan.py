@@ -1,16 +1,11 @@
-"""Finds the families that a pass must look at. All the others are as the last pass left them."""
+"""Scan: finds the families that a pass must look at. All the others are as the last pass left them."""
 
 import os
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
-import xxhash
-
-from rics_plugin import __version__
-from rics_plugin.app.passes.options import Options
-from rics_plugin.config import AlwaysKeep, Settings
-from rics_plugin.core.errors import RicsError
 from rics_plugin.library.families import (
     Digests,
     differing,
@@ -22,132 +17,80 @@ from rics_plugin.library.families import (
     with_linked,
 )
 from rics_plugin.library.links import Links
-from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import Scan, folder_identity, scan_library, stamp_of
+from rics_plugin.library.paths import Patterns
+from rics_plugin.library.scan import Scan, scan_library, scan_mounted, stamp_of
+from rics_plugin.sidecars.base import SidecarFolder, formats_beside_photos
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.ledger import Ledger
-from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.register import load_digests, load_unsettled, save_digests, save_links, save_unsettled
-
-REGISTER_NOTE = "register"
-MAX_PHOTO_FILES = 2_000_000  # the ledger must fit into one value of SQLite
+from rics_plugin.store.decisions import DecisionStore
+from rics_plugin.store.register import Circumstances, Register
 
 
-def scan_mounted(settings: Settings, exclude: Patterns) -> Scan:
-    before = {root: folder_identity(root) for root in settings.roots}
-    scan = scan_library(settings.roots, exclude)
-    for root in settings.roots:
-        if not os.path.isdir(root) or folder_identity(root) != before[root]:
-            raise RicsError(f"{root}: the folder is gone. Is its disk or share not mounted? Nothing was written.")
-    for root in scan.unlisted.keys() & set(settings.roots):
-        raise RicsError(f"{root}: {scan.unlisted[root]}. Nothing was written.")
-    if len(scan.photos) > MAX_PHOTO_FILES:
-        raise RicsError(
-            f"{', '.join(settings.roots)}: {len(scan.photos):,} photo files are over the limit of {MAX_PHOTO_FILES:,}. "
-            "Split them into several libraries."
-        )
-    return scan
+class Scanned(NamedTuple):
+    files: Scan  # of `families`
+    families: set[str]  # those that have changed
+    digests: Digests  # of all
+    hints: Collection[str] | None
+    circumstances: Circumstances
+    last: Circumstances | None  # None if nothing can be taken from the last pass, so that all is looked at
+    known: Digests  # as the last pass left them
+    links: Links
+    linked: dict[str, list[str]]  # the families that those join
+
+    @property
+    def nothing_left(self) -> bool:
+        """So nothing was moved either."""
+        return bool(self.last) and self.known.keys() <= self.digests.keys()
 
 
-class Changes:
-    def __init__(
-        self, catalogue: Catalogue, matrix: FeatureMatrix, before: Ledger, settings: Settings, options: Options
-    ) -> None:
-        self._catalogue, self._before, self._settings = catalogue, before, settings
-        self.exclude = Patterns(settings.exclude, settings.roots)
-        rules = (settings.roots, settings.sidecar, settings.host)
-        self._rules = xxhash.xxh3_128_hexdigest(ascii((__version__, matrix.identity, rules)).encode())
-        note = catalogue.note(REGISTER_NOTE) or {}
-        self.looks_at_all = note.get("rules") != self._rules or options.resync
-        self.unlisted: dict[str, str] = note.get("unlisted", {})
-        self._needs_full_scan = self.looks_at_all or note["has_links"] or note["exclude"] != list(settings.exclude)
-        self._pinned_before = settings.always_keep if self.looks_at_all else AlwaysKeep(**note["always_keep"])
-        self.nothing_left = True  # so nothing was moved either
-        self._links: Links = {}
-        self._linked: dict[str, list[str]] = {}
-        self._has_links = False
-        self._outside: dict[str, Digests] = {}
+@dataclass(frozen=True)
+class Scanner:
+    catalogue: Catalogue
+    exclude: Patterns
+    folder: SidecarFolder | None
+    circumstances: Circumstances
+    resync: bool
 
-    @cached_property
-    def _stored(self) -> Digests:
-        return {} if self.looks_at_all else load_digests(self._catalogue, "files")
-
-    def find(self, hints: Collection[str] | None) -> tuple[Scan, set[str]]:
-        """The families that have changed, with their files. With `hints`, nothing else is looked for."""
-        unsettled = load_unsettled(self._catalogue)
-        if hints is None or self._needs_full_scan or (scan := self._follow(hints, unsettled)) is None:
-            scan = self._with_yaml(scan_mounted(self._settings, self.exclude))
-            self._digests, self.unlisted, self._links = digest_scan(scan), scan.unlisted, scan.links
-            self._linked, self._has_links = linked_families(scan.links), bool(scan.links or scan.symlinks)
-            families = differing(self._digests, self._stored)
-            self.nothing_left &= not self.looks_at_all and self._stored.keys() <= self._digests.keys()
+    def scan(self, hints: Collection[str] | None) -> Scanned:
+        """With `hints`, nothing else is looked for."""
+        register, now, last = Register(self.catalogue), self.circumstances, Register(self.catalogue).circumstances()
+        last = last if last and last.rules == now.rules and not self.resync else None
+        known, unsettled = register.digests("files") if last else {}, register.unsettled()
+        can_follow = last and not last.has_links and last.exclude == now.exclude
+        if last and can_follow and hints is not None and (scan := self._follow(hints, unsettled, known)):
+            digests, now = known | (found := digest_scan(scan)), now._replace(unlisted=last.unlisted)
+            families = {family for family, own in found.items() if known.get(family) != own}
         else:
-            found = digest_scan(scan)
-            self._digests = self._stored | found
-            families = {family for family, own in found.items() if self._stored.get(family) != own}
-        families |= unsettled | set(map(family_of, self._before.present.paths) if self.looks_at_all else ())
-        families = with_linked(families, self._linked)
-        (part,) = split_scan(scan, [families])
-        part.leftovers = scan.leftovers
-        return part, families
+            scan = self._with_folder(scan_mounted(self.exclude.roots, self.exclude, formats_beside_photos()))
+            digests = digest_scan(scan)
+            now = now._replace(unlisted=scan.unlisted, has_links=bool(scan.links or scan.symlinks))
+            families = differing(digests, known)
+        if not last:
+            families |= set(map(family_of, DecisionStore(self.catalogue).ledger().present.paths))
+        families = with_linked(families | unsettled, linked := linked_families(scan.links))
+        part = replace(next(split_scan(scan, [families])), leftovers=scan.leftovers)
+        return Scanned(part, families, digests, hints, now, last, known, scan.links, linked)
 
-    def _follow(self, hints: Collection[str], unsettled: set[str]) -> Scan | None:
+    def _follow(self, hints: Collection[str], unsettled: set[str], known: Digests) -> Scan | None:
         """None where a part would mislead: links reach beyond a family, and a photo may vanish with its disk."""
         folders = [path for path in hints if os.path.isdir(path) and not os.path.islink(path)]
-        inside = scan_library(folders, self.exclude)
+        inside = scan_library(folders, self.exclude, formats_beside_photos())
         families = unsettled | digest_scan(inside).keys() | set(map(family_of, set(hints).difference(folders)))
-        scan = self._with_yaml(scan_families(families, self.exclude))
-        emptied = families.difference(map(family_of, scan.photos))
-        is_gone = not all(map(os.path.isdir, self._settings.roots)) or not self._stored.keys().isdisjoint(emptied)
+        emptied = families.difference(map(family_of, (scan := self._scan_families(families)).photos))
+        is_gone = not all(map(os.path.isdir, self.exclude.roots)) or not known.keys().isdisjoint(emptied)
         return None if is_gone or scan.may_have_links or scan.unlisted or inside.unlisted else scan
 
-    def _with_yaml(self, scan: Scan) -> Scan:
-        if self._settings.sidecar.yaml_folder:
-            from rics_plugin.sidecars.folder import yaml_names
+    def _scan_families(self, families: set[str]) -> Scan:
+        return self._with_folder(scan_families(families, self.exclude, formats_beside_photos()))
 
-            name_of = yaml_names(self._settings)
-            photos = (*scan.photos, *scan.videos)
-            scan.yaml = {photo: stamp for photo in photos if (name := name_of(photo)) and (stamp := stamp_of(name))}
-        return scan
+    def _with_folder(self, scan: Scan) -> Scan:
+        if not (folder := self.folder):
+            return scan
+        photos = chain(scan.photos, scan.videos)
+        return replace(scan, in_folder={own: stamp for own in photos if (stamp := stamp_of(folder.name_of(own)))})
 
-    def touched_by(self, source: str, digests: Digests) -> set[str]:
-        """The families of which a host says something else than it did."""
-        if not (touched := differing(digests, load_digests(self._catalogue, source))):
-            return touched
-        self._outside[source] = digests
-        return touched & self._digests.keys()
-
-    def touched_by_pins(self) -> set[str]:
-        """The families in which an edit of `always_keep` could pin or free a shot."""
-        shots, old, new = self._before.present, self._pinned_before, self._settings.always_keep
-        touched = shots.has_tags & (old.tags != new.tags)
-        touched |= (shots.rating >= min(old.min_rating, new.min_rating)) & (old.min_rating != new.min_rating)
-        paths = Patterns(set(old.paths) ^ set(new.paths), self._settings.roots)
-        files = filter(paths.matches, chain(shots.decisions_by_file(), self._links)) if paths else ()
-        return set(map(family_of, chain(shots[touched].paths, files)))
-
-    def look_again(self, families: Iterable[str]) -> tuple[Scan, set[str]]:
+    def look_again(self, scanned: Scanned, families: Iterable[str]) -> tuple[Scan, set[str]]:
         """Those of `families` whose files are still as they were found. The others wait for the next pass."""
-        families = with_linked(families, self._linked)
-        found = digest_scan(scan := self._with_yaml(scan_families(families, self.exclude)))
-        changed = (family for family in families if family not in found or self._digests.get(family) != found[family])
-        same = families - with_linked(changed, self._linked)
+        found = digest_scan(scan := self._scan_families(families := with_linked(families, scanned.linked)))
+        changed = (own for own in families if own not in found or scanned.digests.get(own) != found[own])
+        same = families - with_linked(changed, scanned.linked)
         return next(split_scan(scan, [same])), same
-
-    def begin(self, families: Iterable[str]) -> None:
-        """Goes with the commit of new decisions, so that no kill can lose a write that they call for."""
-        save_unsettled(self._catalogue, families)
-
-    def written(self, scan: Scan) -> None:
-        """`scan` holds some families, with the stamps that our own writes gave them."""
-        self._digests |= digest_scan(scan)
-
-    def finish(self, unsettled: Iterable[str]) -> None:
-        for source, digests in self._outside.items():
-            save_digests(self._catalogue, source, digests)
-        if self._digests != self._stored or self.looks_at_all:
-            save_digests(self._catalogue, "files", self._digests)
-        save_unsettled(self._catalogue, unsettled)
-        save_links(self._catalogue, self._links)
-        note = {"rules": self._rules, "unlisted": self.unlisted, "has_links": self._has_links}
-        self._catalogue.put_note(REGISTER_NOTE, note | self._settings.model_dump(include={"exclude", "always_keep"}))

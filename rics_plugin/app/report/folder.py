@@ -20,10 +20,8 @@ _OUR_MARK = b'<meta name="generator" content="rics">'
 def check_folder(folder: Path, roots: Sequence[str]) -> None:
     for root in roots:
         if folder.is_relative_to(root) and not any(map(is_clutter, folder.relative_to(root).parts)):
-            raise UsageError(
-                f"--output: found '{folder}', where its thumbnails would be taken for photos; "
-                "accepted: a folder outside the library"
-            )
+            found = f"--output: found '{folder}', where its thumbnails would be taken for photos"
+            raise UsageError(f"{found}; accepted: a folder outside the library")
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--output: found '{folder}', which is a file; accepted: a folder")
     if (page := folder / "index.html").exists():

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from rics_plugin.library.photo_file import PhotoFile
-from rics_plugin.signals.reader import Reader, Reading
+from rics_plugin.library.decode import PhotoFile
+from rics_plugin.signals.reader import PhotoReader, Reading
 
 _QUALITY = 78
 
 
 @dataclass(frozen=True)
-class Thumbnailer(Reader):
+class Thumbnailer(PhotoReader):
     def _read(self, file: PhotoFile) -> Reading:
         image = self.decoder.decode(file).image
         # Only the pixels, since a report may be passed on, and metadata tells of places and people.

@@ -42,9 +42,9 @@ def provide_thumbnails(shots: Ledger, catalogue: Catalogue, report: Path, worker
 def _make(contents: dict[str, bytes], catalogue: Catalogue, cache: str, workers: int) -> dict[str, str]:
     from rics_plugin.app.report.thumbnailer import Thumbnailer
     from rics_plugin.library.decode import Decoder  # the decoders take a while to import
-    from rics_plugin.signals.embed import read_files
+    from rics_plugin.signals.reader import read_files
 
-    failed, work = {}, Thumbnailer(Decoder(SHORTER_SIDE, keeps_shape=True), None)
+    failed, work = {}, Thumbnailer(Decoder(SHORTER_SIDE, keeps_shape=True))
     for path, reading in track(read_files(work, sorted(contents), workers), "Making thumbnails", len(contents)):
         if reading.thumbnail and catalogue.is_as_indexed(path, reading.stamp, contents[path]):
             target = _new_file(cache, _name(contents[path]))

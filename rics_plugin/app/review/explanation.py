@@ -1,36 +1,146 @@
-"""Why one photo is kept or archived, as data and in words."""
+"""Why a photo is kept or archived, as data and in words. `explain` and the page share the sentences."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rics_plugin.app.review.outcome import Outcome, describe
 from rics_plugin.app.review.ranking import Ranking
-from rics_plugin.app.review.reasons import in_a_sentence, relation_name, why_it_won
-from rics_plugin.grouping.events import find_events
-from rics_plugin.grouping.relations import SETS, Relation
-from rics_plugin.selection.collection import soundness_of
-from rics_plugin.store.ledger import Correction
+from rics_plugin.core.arrays import Ints
+from rics_plugin.core.marks import Kind
+from rics_plugin.grouping.clocks import find_events
+from rics_plugin.grouping.relations import SETS, Relation, WonBy
+from rics_plugin.library.shots import RAW
+from rics_plugin.signals.base import favour_of
+from rics_plugin.signals.glance import Glance
+from rics_plugin.store.ledger import Correction, Entry, Ledger, Reason
 
+_HELD = {
+    Kind.VIDEO: "a video",
+    Kind.RAW: "RAW data",
+    Kind.FILE: "a further picture file",
+    Kind.FRAMES: "further frames, pages or layers",
+    Kind.MAP: "a depth or gain map",
+    Kind.TONES: "more than 8 bits",
+    Kind.EDIT: "edits",
+    Kind.STARS: "stars",
+    Kind.PICK: "a pick",
+    Kind.LABEL: "a colour label",
+    Kind.MEMO: "a voice memo",
+    Kind.TITLE: "a title",
+    Kind.CAPTION: "a caption",
+    Kind.NAME: "names",
+    Kind.KEYWORD: "keywords",
+    Kind.SET_DATE: "a date that you set",
+    Kind.POSITION: "a position",
+    Kind.DATE: "a date",
+}
+_WON_BY = {
+    WonBy.SIZE: "it has more pixels",
+    WonBy.SHARPNESS: "it is sharper",
+    WonBy.EXPOSURE: "it is better exposed",
+    WonBy.DESCENT: "this one was made from it",
+    WonBy.HOLDINGS: "it holds all that this one does, and more",
+    WonBy.FILING: "it is filed in a better place",
+    WonBy.KEPT_FIRST: "it is as good, and was kept first",
+    WonBy.INTACT: "this one is damaged",
+}
 _LISTED_AT_MOST = 20
+
+
+def causes(ledger: Ledger, rows: Ints, budget: str, name: Callable[[str], str] = str) -> list[str]:
+    """A sentence for each of `rows`. `name` says what to call another photo, from its path."""
+    pinned = ledger[(ledger.pin > 0) & (ledger.bundle != 0)]
+    partners = dict(zip(pinned.bundle[::-1].tolist(), map(name, pinned.paths[::-1]), strict=True))
+    sentences = {
+        Reason.PINNED: "It is pinned by {}.",
+        Reason.OVERRIDE: "That is the order of {}.",
+        Reason.DISTINCT: "Only repeats are archived, since "
+        + ("keep is auto." if budget == "auto" else f"your pins fill keep: {budget}."),
+        Reason.CHOSEN: f"It is among the photos that together hold the most information under keep: {budget}.",
+        Reason.REPEAT: "A photo that is kept covers it.",
+        Reason.BUDGET: f"Under keep: {budget}, other photos add more.",
+    }
+    columns = (column[rows].tolist() for column in (ledger.reason, ledger.pin_cause, ledger.bundle))
+    return [
+        f"It is kept with {partners[bundle]}, which is pinned."
+        if reason == Reason.CHOSEN and bundle in partners
+        else sentences[reason].format(pin_cause)
+        for reason, pin_cause, bundle in zip(*columns, strict=True)
+    ]
+
+
+def relation_name(relation: int) -> str | None:
+    return Relation(relation).name.lower().replace("_", "-") if relation else None
+
+
+def in_a_sentence(shot: Entry, related: Entry | None, name: str) -> str:
+    """`name` is what to call the related shot. Empty if there is nothing to say."""
+    if shot.relation in SETS:
+        return f"It is a frame of a {str(relation_name(shot.relation)).replace('focus-', 'focus ')}, which stays whole."
+    if not related:
+        return ""
+    if shot.relation == Relation.VERSION:
+        if shot.named_edit > related.named_edit:
+            return f"It is a version of {name}, as its name says, so neither covers the other."
+        return f"It and {name} are versions: one exposure, changed on purpose. Neither covers the other."
+    start = f"It is a {relation_name(shot.relation)} of {name}"
+    if shot.leader != shot.id:
+        return f"{start}, which won because {why_it_won(related, shot)}."
+    return f"{start}, which does not cover it because {why_not_covered(shot)}."
+
+
+def why_not_covered(shot: Entry) -> str:
+    *others, last = [_HELD[Kind(kind)] for kind in shot.holds_more.split()] or [""]
+    held = f"{', '.join(others)} and {last}" if others else last
+    reasons = (
+        (held and shot.relation == Relation.TAKE, f"you have worked on this one: it has {held}"),
+        (held, f"this one has {held} that the other lacks"),
+        (shot.pin > 0, "this one is pinned"),
+        (shot.relation == Relation.TAKE, "a version or a copy of this one stays"),
+        (shot.won_by == WonBy.INTACT, "one of the two is damaged, or could not be read in full"),
+    )
+    return next((words for holds, words in reasons if holds), "either may have been made from the other")
+
+
+def why_it_won(winner: Entry, loser: Entry) -> str:
+    """Goes on from "which won because"."""
+    if loser.gone:
+        return "this one has left the library"
+    reasons = {
+        WonBy.OPINION: _opinion(winner, loser),
+        WonBy.ORIGIN: "it is a RAW" if winner.origin == RAW > loser.origin else "it is closer to the camera's own file",
+        WonBy.FILE: "it has more pixels" if winner.pixels > loser.pixels else "it is as good, and holds as much detail",
+    }
+    return (_WON_BY | reasons).get(WonBy(loser.won_by), "they are alike, and its name is the plainer or the first")
+
+
+def _opinion(winner: Entry, loser: Entry) -> str:
+    reasons = (
+        (loser.pin < 0, "you tagged this one to be archived"),
+        (loser.is_link > winner.is_link, "this one is only a link"),
+        (-1 in (loser.rating, loser.pick), "you rejected this one"),
+    )
+    return next((words for holds, words in reasons if holds), "it is pinned")
 
 
 def explain(outcome: Outcome, row: int) -> dict[str, Any]:
     """`row` is in the ledger."""
-    ledger, basis, own = outcome.ledger, outcome.basis, outcome.ledger[row : row + 1]
+    ledger, choice, own = outcome.ledger, outcome.choice, outcome.ledger[row : row + 1]
     entry, other = ledger.entry(row), ledger.rows_of(own.related)[0]
     related = ledger.entry(other) if other >= 0 else None
     winner = related if entry.leader != entry.id else None
-    company = ledger[(ledger.whole == entry.whole) & (ledger.whole != 0) & (ledger.id != entry.id)]
+    company = ledger[(ledger.bundle == entry.bundle) & (ledger.bundle != 0) & (ledger.id != entry.id)]
     in_set = np.isin(company.relation, SETS) & (entry.relation in SETS)
     matching = outcome.matches[outcome.shots.id == entry.id].any(axis=0)
     dependants = ledger[ledger.stand_in == entry.id]
     dependants = dependants[np.argsort(-dependants.similarity, kind="stable")]
     events = find_events(ledger.taken)
     return describe(own, ledger)[0] | {
-        "dry_run": outcome.draft,
-        "budget": basis.budget,
+        "dry_run": outcome.is_dry_run,
+        "budget": choice.budget,
         "moved_away": entry.gone,
         "pinned_by": entry.pin_cause or None,
         "repeat_of": winner and winner.path,
@@ -38,18 +148,18 @@ def explain(outcome: Outcome, row: int) -> dict[str, Any]:
         "relation": relation_name(entry.relation),
         "related_to": related and related.path,
         "relation_in_words": in_a_sentence(entry, related, related.path if related else "") or None,
-        "holds_more": entry.extra.split(),
+        "holds_more": entry.holds_more.split(),
         "set": company[in_set].paths,
         "decided_with": company.paths,
         "versions": company[(company.related == entry.id) & (company.relation == Relation.VERSION)].paths,
         "pinned_with": next(iter(company[company.pin > 0].paths), None),
-        "on_top": entry.correction == Correction.ON_TOP and basis.budget != "auto",
+        "on_top": entry.correction == Correction.ON_TOP and choice.budget != "auto",
         "only_keeper_of_event": bool(entry.kept and events[row] >= 0 and ledger.kept[events == events[row]].sum() == 1),
-        "accident": bool(soundness_of(own)[0] < 0.5),
+        "accident": bool(favour_of(own, outcome.catalogue.measurements, [Glance()])[0] < 0.5),
         "rejected": bool(own.rejected[0]),
         "interests": [
             {"text": interest["text"], "score": interest["score"]}
-            for interest, matches in zip(basis.interests, matching, strict=True)
+            for interest, matches in zip(choice.interests, matching, strict=True)
             if matches
         ],
         "popularity": round(entry.popularity, 2),
@@ -63,10 +173,11 @@ def explain(outcome: Outcome, row: int) -> dict[str, Any]:
     }
 
 
-def in_words(found: dict[str, Any], has_interests: bool) -> list[str]:
+def in_words(found: dict[str, Any], outcome: Outcome, row: int) -> list[str]:
     is_kept = found["decision"] == "keep"
     verdict = f"{'would be' if found['dry_run'] else 'was' if found['moved_away'] else 'is'} "
-    lines = [f"{found['path']} {verdict}{'kept' if is_kept else 'archived'}.", _cause(found)]
+    lines = [f"{found['path']} {verdict}{'kept' if is_kept else 'archived'}."]
+    lines += causes(outcome.ledger, np.array([row]), found["budget"])
     if found["moved_away"]:
         lines.append("It has left the library since.")
     if others := found["files"][1:]:
@@ -84,27 +195,12 @@ def in_words(found: dict[str, Any], has_interests: bool) -> list[str]:
     for sign, words in ((1, "more"), (-1, "less")):
         if texts := [interest["text"] for interest in found["interests"] if interest["score"] * sign > 0]:
             lines.append(f"It matches what you want {words} of: {', '.join(texts)}.")
-    if has_interests and not found["interests"]:
+    if outcome.choice.interests and outcome.stored_matches and not found["interests"]:
         lines.append("It matches none of your interests.")
     if found["rank"]:
         lines.append(f"Its rank is {found['rank']:,} of {found['photos']:,}, and the first {found['keep']:,} are kept.")
     lines += _dependants(found) if is_kept else [_stand_in(found)]
     return lines[:1] + [f"  {line}" for line in lines[1:]]
-
-
-def _cause(found: dict[str, Any]) -> str:
-    budget = f"keep: {found['budget']}"
-    if found["reason"] == "chosen" and found["pinned_with"]:
-        return f"It is kept with {found['pinned_with']}, which is pinned."
-    return {
-        "pinned": f"It is pinned by {found['pinned_by']}.",
-        "override": f"That is the order of {found['pinned_by']}.",
-        "distinct": "Only repeats are archived, "
-        + ("since keep is auto." if found["budget"] == "auto" else f"since your pins fill {budget}."),
-        "chosen": f"It is among the photos that together hold the most information under {budget}.",
-        "repeat": "A photo that is kept covers it.",
-        "budget": f"Under {budget}, other photos add more.",
-    }[found["reason"]]
 
 
 def _stand_in(found: dict[str, Any]) -> str:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rics_plugin.app.review.cache import cached
 from rics_plugin.app.review.outcome import Outcome
 from rics_plugin.core.arrays import Floats, Ints, in_blocks
 from rics_plugin.core.budget import Budget
-from rics_plugin.selection import choice as selection
-from rics_plugin.selection.choice import Collection, with_company
-from rics_plugin.selection.collection import build_collection, lottery_of
-from rics_plugin.signals.similarity.stored import StoredSpace
+from rics_plugin.selection.choice import Collection, ranking, repeats_in_order
+from rics_plugin.selection.spend import build_collection, lottery_of, pinned_shots, share_base
+from rics_plugin.signals.base import favour_of
+from rics_plugin.signals.similarity.space import StoredSpace
+from rics_plugin.store.arrays import cached
 
 _JUDGED_AT_MOST = 3000  # in a larger library, the curve is estimated from so many photos
 _RANDOM_PHOTOS = 20_000  # a small library gets several random draws
@@ -22,31 +22,18 @@ _RANDOM_PHOTOS = 20_000  # a small library gets several random draws
 
 class Ranking:
     def __init__(self, outcome: Outcome) -> None:
-        self._outcome, shots, basis = outcome, outcome.shots, outcome.basis
-        columns = (
-            shots.id,
-            shots.kept,
-            shots.pin,
-            shots.rating,
-            shots.pick,
-            shots.popularity,
-            shots.leader,
-            shots.whole,
-        )
-        self._inputs: list[Any] = [*columns, basis.taste, basis.matrix, str(self.base)]
-
-    @property
-    def base(self) -> int:
-        """What a share is taken of."""
-        ledger = self._outcome.ledger
-        return int((~ledger.gone | ~ledger.kept).sum()) + self._outcome.basis.unseen
+        self._outcome, shots, choice = outcome, outcome.shots, outcome.choice
+        self._base = share_base(choice.unseen, outcome.ledger)
+        columns = (shots.fingerprint, shots.kept, shots.pin, shots.rating, shots.pick, shots.popularity, shots.leader)
+        self._inputs: list[Any] = [*columns, shots.bundle, choice.taste, choice.matrix, str(self._base)]
 
     @cached_property
     def _collection(self) -> Collection:
         outcome = self._outcome
         space, weights = StoredSpace(outcome.matrix, outcome.shots).space, outcome.stored_matches.get("weights")
-        lottery = lottery_of(outcome.basis.sampler, space.vectors, weights, outcome.basis.focus)
-        return build_collection(outcome.shots, space, outcome.head, lottery)
+        lottery = lottery_of(outcome.choice.sampler, space.vectors, weights, outcome.choice.focus)
+        favour = favour_of(outcome.shots, outcome.catalogue.measurements)
+        return build_collection(outcome.shots, favour, space, outcome.head, lottery)
 
     def _cached(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         return cached(self._outcome.matrix.cache / f"{name}.npz", self._inputs, compute)
@@ -65,21 +52,18 @@ class Ranking:
         taken, cost = shots.pinned.copy(), np.ones(len(kept), int)
         order = np.flatnonzero(taken).tolist()
         for is_kept in (kept, ~kept):
-            order += selection.ranking(shots, taken, is_kept & shots.choosable, shots.appeal, cost, len(cost))
-            order += selection.repeats_in_order(shots, is_kept & shots.available & ~shots.distinct & ~taken).tolist()
+            order += ranking(shots, taken, is_kept & shots.choosable, shots.appeal, cost, len(cost))
+            order += repeats_in_order(shots, is_kept & shots.available & ~shots.distinct & ~taken).tolist()
             taken[order] = True
         return np.array(order + np.flatnonzero(~taken & ~self._outcome.shots.gone).tolist(), int)
 
     def curve(self) -> list[dict[str, Any]]:
         """A point for each whole percent that the pins leave room for, and one for the budget in force."""
         shots, now = self._outcome.shots, int(self._outcome.shots.kept.sum())
-        pins, most = (
-            int(with_company(shots.pin > 0, shots.rows_of(shots.whole), shots.available)[self.order].sum()),
-            int(shots.available.sum()),
-        )
-        percents = {Budget("percent", percent).limit(self.base): percent for percent in range(1, 101)}
+        pins, most = int(pinned_shots(shots).sum()), int(shots.available.sum())
+        percents = {Budget("percent", percent).limit(self._base): percent for percent in range(1, 101)}
         lines = {count: f"{percent}%" for count, percent in percents.items() if pins < count <= most}
-        lines |= {now: self._outcome.basis.budget} if now else {}
+        lines |= {now: self._outcome.choice.budget} if now else {}
         if not lines:
             return []
         counts, sizes = np.array(sorted(lines)), np.cumsum(shots.size[self.order])
@@ -96,7 +80,7 @@ class Ranking:
         ours = self._retained(judged, self.order, counts)
         # The loss at the budget in force is known exactly, which takes out most of the sampling error.
         if (loss := 1 - ours[counts == now].sum()) > 0.005 and now:
-            ours = 1 - (1 - ours) * (1 - self._outcome.basis.information_retained) / loss
+            ours = 1 - (1 - ours) * (1 - self._outcome.choice.information_retained) / loss
         random = [self._retained(judged, dice.permutation(self.order), counts) for _ in range(draws)]
         return np.array([ours, np.mean(random, axis=0)]).clip(0, 1)
 

@@ -3,57 +3,67 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
+from operator import attrgetter
 
 import numpy as np
 
 from rics_plugin.app.news import CHANGED, GONE, news_of_archived, news_of_keeper
-from rics_plugin.app.passes.look import touched_from_outside
-from rics_plugin.app.passes.measure import Index, Indexer
-from rics_plugin.app.passes.options import Options
-from rics_plugin.app.passes.publish import read_favourites
-from rics_plugin.app.passes.scan import Changes
-from rics_plugin.app.passes.survey import Surveyor
 from rics_plugin.app.review.outcome import Outcome
 from rics_plugin.config import AlwaysKeep, Settings
-from rics_plugin.core.arrays import Ints, Mask
+from rics_plugin.core.arrays import Ints, Mask, at_rows
 from rics_plugin.core.errors import RicsError
-from rics_plugin.hosts.digikam.visit import DigiKam
 from rics_plugin.library.families import family_of
-from rics_plugin.library.patterns import Patterns
-from rics_plugin.library.scan import Stamp
-from rics_plugin.store.ledger import Entry, Ledger, Reason, all_paths, lead_path, load_ledger, unpack
-from rics_plugin.store.matrix import FeatureMatrix
-from rics_plugin.store.passes import load_settings
+from rics_plugin.library.paths import Patterns
+from rics_plugin.store.decisions import DecisionStore
+from rics_plugin.store.ledger import Entry, Ledger, Reason, all_paths, lead_path, unpack
+from rics_plugin.store.state import why_stopped
 
-_MARKS = ("raw_stamp", "rating", "pick", "edited", "holds", "pin")
+_marks = attrgetter("raw_stamp", "rating", "pick", "edited", "holds", "pin")
 
 
-def lapsed(outcome: Outcome) -> dict[int, str]:
-    """By row of the ledger, with words that go on from the photo's name."""
+def still_holding(outcome: Outcome, kept: bool) -> tuple[Ledger, dict[str, str]]:
+    """The shots with that decision in the folders that were asked for, less those for which it no longer holds.
+
+    Those are given by path, with words that go on from the photo's name.
+    """
+    shots = outcome.ledger.present
+    if failure := why_stopped(outcome.catalogue.folder, outcome.slot):
+        raise RicsError(f"nothing is listed until {outcome.slot.command} goes through. The last one stopped: {failure}")
+    wanted = shots.kept == kept
+    if outcome.settings.roots not in ([], outcome.roots):
+        wanted &= np.any([shots.under(root) for root in outcome.settings.roots], axis=0)
+    if kept:
+        rows = np.flatnonzero(wanted).tolist()
+        causes = {row: GONE for row in rows if not any(map(os.path.exists, all_paths(shots.files[row])))}
+    else:
+        causes = {row: cause for row, cause in _lapsed(outcome).items() if wanted[row]}
+    wanted[list(causes)] = False
+    return shots[wanted], {lead_path(shots.files[row]): cause for row, cause in causes.items()}
+
+
+def _lapsed(outcome: Outcome) -> dict[int, str]:
     shots = outcome.ledger.present
     if shots.kept.all():
         return {}
     now = _Present(outcome)
     causes = {row: cause for row in now.rows if not shots.kept[row] and (cause := now.news_of_archived(row))}
-    doubted = {} if load_settings(outcome.catalogue, outcome.draft) else _mere_look_alikes(shots)
+    doubted = {} if outcome.settings_then else _mere_look_alikes(shots)
     return doubted | _by_partners(shots, now) | _by_keepers(shots, now) | causes
-
-
-class _Recogniser(Indexer):
-    """Reads no photo. One that is not as it was indexed counts as unreadable, for this cause."""
-
-    def _embed(self, index: Index, stamps: dict[str, Stamp]) -> None:
-        index.unreadable |= dict.fromkeys(stamps, CHANGED)
 
 
 class _Present:
     """What has become of the shots at `rows`. The others are as they were."""
 
     def __init__(self, outcome: Outcome) -> None:
+        from rics_plugin.app.passes.steps import look_at_library  # the steps of a pass take a while to import
+
         self._shots = shots = outcome.ledger.present
         settings = _settings(outcome)
-        index, fresh, families = _look(outcome, settings)
+        # The register vouches only for the decisions in force.
+        in_force = DecisionStore(outcome.catalogue).ledger() if outcome.is_dry_run else outcome.ledger
+        unvouched = shots.families(~_is_alike(shots, in_force.present)) if outcome.is_dry_run else set()
+        seen = look_at_library(outcome.catalogue, settings, outcome.slot, in_force, unvouched)
+        index, fresh, families = seen.files, seen.fresh, seen.scanned.families | seen.touched
         self._exclude = Patterns(settings.exclude, settings.roots)
         self.rows: list[int] = np.flatnonzero(shots.in_families(families)).tolist()
         self._unread = {path for path, why in index.unreadable.items() if why == CHANGED}
@@ -96,53 +106,29 @@ class _Present:
         return f"has a new file beside it, {os.path.basename(arrived[0])}" if arrived else CHANGED
 
 
-def _look(outcome: Outcome, settings: Settings) -> tuple[Index, Ledger, set[str]]:
-    """The index and the shots of the families that may have changed, and those families."""
-    catalogue, shots = outcome.catalogue, outcome.ledger.present
-    in_force = load_ledger(catalogue) if outcome.draft else outcome.ledger
-    matrix = FeatureMatrix(catalogue, outcome.model.identity)
-    changes = Changes(catalogue, matrix, in_force, settings, Options())
-    recognise = _Recogniser(catalogue, matrix, outcome.model, workers=1, settle_seconds=0)
-    contact = read_favourites(catalogue, settings)
-    if contact.error:
-        raise RicsError(f"nothing is listed, since the server's favourites cannot be read: {contact.error}")
-    with DigiKam(catalogue, settings, outcome.draft) as digikam:
-        scan, changed = changes.find(None)
-        families = changed | touched_from_outside(changes, digikam, contact.favourites)
-        index = recognise(scan, changed)  # only now, since it ends the catalogue's still view
-        if outcome.draft:  # the register vouches only for the decisions in force
-            families |= set(map(family_of, shots[~_is_alike(shots, in_force.present)].paths))
-        index.add(recognise(*changes.look_again(families - index.families)))
-        fresh, _ = Surveyor(catalogue, matrix, digikam, contact.favourites, settings).shots(index)
-    return index, fresh, families
-
-
 def _is_alike(shots: Ledger, others: Ledger) -> Mask:
-    rows = others.rows_of(shots.id)
-    same = [others.at(name, rows, 0) == shots.columns[name] for name in _MARKS]
+    rows = others.rows_by_fingerprint(shots.fingerprint)
+    same = [at_rows(theirs, rows, 0) == ours for ours, theirs in zip(_marks(shots), _marks(others), strict=True)]
     return np.asarray((rows >= 0) & np.all(same, axis=0))
 
 
 def _settings(outcome: Outcome) -> Settings:
     """Those of the decisions, with the pins, exclusions and host that the config at hand adds."""
-    ours = outcome.settings
-    theirs = load_settings(outcome.catalogue, outcome.draft) or ours
+    ours, theirs = outcome.settings, outcome.settings_then or outcome.settings
     old, new = theirs.always_keep, ours.always_keep
     always_keep = AlwaysKeep(
         min_rating=min(old.min_rating, new.min_rating) if "min_rating" in new.model_fields_set else old.min_rating,
         tags=tuple(dict.fromkeys(old.tags + new.tags)),
         paths=tuple(dict.fromkeys(old.paths + new.paths)),
     )
-    given: dict[str, object] = {
-        name: getattr(ours, name) for name in ("host", "sidecar") if name in ours.model_fields_set
-    }
+    given = {name: own for name, own in ours if name in {"host", "sidecar"} & ours.model_fields_set}
     given |= {"always_keep": always_keep, "exclude": tuple(dict.fromkeys(theirs.exclude + ours.exclude))}
-    return theirs.model_copy(update=given | {"library": tuple(map(Path, outcome.roots))})
+    return theirs.model_copy(update=given | {"model": outcome.model.name}).in_folders(outcome.roots)
 
 
 def _mere_look_alikes(shots: Ledger) -> dict[int, str]:
     """Releases up to 0.2.0 archived originals and edits as repeats. Only their identical copies can be trusted."""
-    keepers = shots.at("files", shots.rows_of(shots.stand_in), "")
+    keepers = at_rows(shots.files, shots.rows_of(shots.stand_in), "")
     return {
         row: "was taken for a repeat by an older rics"
         for row in np.flatnonzero(shots.reason == Reason.REPEAT).tolist()
@@ -152,9 +138,9 @@ def _mere_look_alikes(shots: Ledger) -> dict[int, str]:
 
 def _by_keepers(shots: Ledger, now: _Present) -> dict[int, str]:
     causes = {}
-    for column in ("related", "leader", "stand_in"):
-        keepers = shots.rows_of(shots.columns[column])
-        for row in np.flatnonzero(~shots.kept & shots.at("kept", keepers, False) & np.isin(keepers, now.rows)).tolist():
+    for keepers in map(shots.rows_of, (shots.related, shots.leader, shots.stand_in)):
+        relies = ~shots.kept & at_rows(shots.kept, keepers, False) & np.isin(keepers, now.rows)
+        for row in np.flatnonzero(relies).tolist():
             if news := now.news_of_keeper(keepers[row], row):
                 causes[row] = f"relies on {lead_path(shots.files[keepers[row]])}, which {news}"
     return causes
@@ -182,7 +168,7 @@ class _Partners:
 
     @classmethod
     def of(cls, shots: Ledger) -> "_Partners":
-        links, naming = (shots.leader, shots.related, shots.whole), defaultdict(list)
+        links, naming = (shots.leader, shots.related, shots.bundle), defaultdict(list)
         for ids in links:
             for row in np.flatnonzero((ids != 0) & ~shots.kept).tolist():
                 naming[int(ids[row])].append(row)
@@ -190,6 +176,6 @@ class _Partners:
 
     def take(self, row: int) -> list[int]:
         """Gives no group twice. Pinning a keeper changes nothing for the photos that it covers."""
-        groups = () if self.shots.kept[row] else (self.shots.id[row], self.shots.whole[row])
+        groups = () if self.shots.kept[row] else (self.shots.id[row], self.shots.bundle[row])
         named = [int(rows[row]) for rows in self.named if rows[row] >= 0]
         return named + [other for group in groups for other in self.naming.pop(int(group), ())]

@@ -9,8 +9,8 @@ from rics_plugin.app.review.outcome import Outcome
 from rics_plugin.core.arrays import Floats, per_row
 from rics_plugin.core.errors import RicsError, UsageError
 from rics_plugin.models.categories import JARGON, category_of, plain
-from rics_plugin.signals.similarity.stored import StoredSpace
-from rics_plugin.signals.taste.popularity import MATCH
+from rics_plugin.models.head import MATCH
+from rics_plugin.signals.similarity.space import StoredSpace
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,8 @@ def by_text(outcome: Outcome, text: str) -> Floats:
     """The chance that each of the outcome's shots shows it."""
     head, vectors, phrase = outcome.head, outcome.matrix.vectors(outcome.shots.vector), plain(text)
     if head is None:
-        raise UsageError(f"a search by text needs a head for model {outcome.basis.model}: run `rics fit DATASET` first")
+        remedy = "run `rics fit DATASET` first"
+        raise UsageError(f"a search by text needs a head for model {outcome.choice.model}: {remedy}")
     category = category_of(phrase, head.names)
     if category and not (category in JARGON and head.to_text.size):
         scores = head.probabilities(vectors, [category])
@@ -47,11 +48,11 @@ def by_photo(outcome: Outcome, photo: str, row: int | None) -> Floats:
 def _embed(outcome: Outcome, photo: str) -> Floats:
     """Without a worker, whose start would take as long as the search."""
     from rics_plugin.library.decode import Decoder
-    from rics_plugin.signals.reader import Reader
+    from rics_plugin.signals.reader import PhotoReader
 
     if not os.path.isfile(photo):
         raise UsageError(f"--like: found '{photo}', which is not a file; accepted: a photo")
-    reading = Reader(Decoder(outcome.model.prepare()), outcome.model.onnx_file)(photo)
+    reading = PhotoReader(Decoder(outcome.model.prepare()), outcome.model.onnx_file)(photo)
     if reading.vector is None:
         raise RicsError(f"{photo}: {reading.error or 'not a photo, or it changed while it was read'}")
     return reading.vector

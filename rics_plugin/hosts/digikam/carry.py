@@ -1,20 +1,26 @@
-"""Carries what only digiKam's database holds into a sidecar, before the rescan that it triggers."""
+"""digiKam's database, held against the files: what the user has said there, and what a sidecar must take from it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
-from rics_plugin.core.marks import Marks
+from rics_plugin.core.errors import HeldBackError
+from rics_plugin.core.marks import Marks, label_holdings, real_places, text_holdings
+from rics_plugin.core.text import is_file_time, parse_date, real_dates
 from rics_plugin.hosts.digikam import fields
+from rics_plugin.hosts.digikam.database import Database
+from rics_plugin.hosts.digikam.fields import dates_from_files
 from rics_plugin.hosts.digikam.records import Record
 from rics_plugin.hosts.digikam.setup import Setup
-from rics_plugin.library.metadata import is_file_time, parse_date
-from rics_plugin.library.scan import Stamp, split_suffix
+from rics_plugin.library.scan import split_suffix
 from rics_plugin.library.xmp import keywords
 from rics_plugin.library.xmp.keywords import Tag, joined
-from rics_plugin.library.xmp.opinion import PICKS
+from rics_plugin.library.xmp.opinion import PICKS, TEXTS, numbered_labels
 from rics_plugin.library.xmp.packet import NOT_XML_TEXT, Packet
+from rics_plugin.sidecars.database import Carried, HostDatabase, Opinion, TaggedFile, Weigher
+from rics_plugin.store.records import Seed
 
 _NOT_SINGLE_VALUES = {"tags", "faces", "identity"}
 _REMOVABLE = ("xmp:Rating", "dc:title", "dc:description", "digiKam:PickLabel", "digiKam:ColorLabel")
@@ -23,35 +29,19 @@ _FULLY_READ = {".jpg", ".jpeg", ".jpe", ".tif", ".tiff", ".png", ".heic", ".dng"
 _WORDS = {"xmp:Rating": "stars", "dc:description": "caption"}
 
 
-class CannotCarryError(Exception):
-    """The photo is held back, because tagging it could cost the user something."""
+class ThreeWayMerge:
+    """Of one file's record, the file, and the record as it was when we last wrote. Either may have the later word."""
 
-
-@dataclass(frozen=True)
-class Standing:
-    """One file's record, and the evidence on whether it or the file has the later word."""
-
-    record: Record
-    base: dict[str, Any] | None  # the record when we last wrote
-    has_sidecar: bool
-    scanned: bool  # digiKam has seen the files as they are, so no rescan is due
-    rescans: bool  # and, for all we know, reads them when they change
-    fully_read: bool
-
-    @classmethod
-    def of(
-        cls, record: Record, setup: Setup, path: str, photo: Stamp, sidecar: Stamp | None, base_json: str | None
-    ) -> "Standing":
-        base = json.loads(base_json) if base_json and sidecar else None
-        if base and base["identity"] != record.values["identity"]:
-            base = None
-        scanned = record.scanned_at(photo.mtime_ns)
-        if sidecar:
+    def __init__(self, record: Record, setup: Setup, file: TaggedFile) -> None:
+        self.record, self.file, self.has_sidecar = record, file, bool(file.sidecar)
+        base = json.loads(file.carried) if file.carried and file.sidecar else None
+        self.base: dict[str, Any] | None = base if base and base["identity"] == record.values["identity"] else None
+        self.scanned = record.scanned_at(file.stamp.mtime_ns)  # it has seen the files as they are, so no rescan is due
+        if file.sidecar:
             # A time that is the sidecar's alone proves that digiKam reads sidecars.
-            reads = not scanned if setup.reads_sidecars is None else setup.reads_sidecars
-            scanned = reads and record.scanned_at(max(photo.mtime_ns, sidecar.mtime_ns))
-        fully_read = split_suffix(path)[1] in _FULLY_READ
-        return cls(record, base, bool(sidecar), scanned, setup.rescans is not False, fully_read)
+            reads = not self.scanned if setup.reads_sidecars is None else setup.reads_sidecars
+            self.scanned = reads and record.scanned_at(max(file.stamp.mtime_ns, file.sidecar.mtime_ns))
+        self.rescans = setup.rescans is not False  # for all we know, it reads files when they change
 
     @property
     def at_risk(self) -> bool:
@@ -65,7 +55,7 @@ class Standing:
 
     @property
     def shows_deletions(self) -> bool:
-        return self.scanned and self.fully_read and not self.has_sidecar
+        return self.scanned and split_suffix(self.file.path)[1] in _FULLY_READ and not self.has_sidecar
 
     def winner(self, name: str, in_files: Any, in_photo: Any) -> Literal["database", "files"] | None:
         """A three-way merge of one value. None if both sides changed it."""
@@ -105,71 +95,50 @@ class Standing:
         return in_files._replace(rating=rating or None, pick=pick, tags=tags)
 
 
-@dataclass(frozen=True)
-class Reader:
-    """A file that digiKam reads this sidecar for."""
-
-    standing: Standing
-    embedded: Packet
-    exif: dict[str, Any]
-    mtime_ns: int
-
-
-def carry(packet: Packet, readers: list[Reader]) -> dict[str, Any]:
-    """Returns the values that were replaced and that the photo itself does not hold."""
+def carry(packet: Packet, merges: list[ThreeWayMerge]) -> dict[str, Any]:
+    """For the files that digiKam reads this sidecar for. Returns the replaced values that the photo does not hold."""
     if not packet.is_regular:
-        raise CannotCarryError("its sidecar repeats a property or is otherwise in a form that digiKam rejects")
-    replaced = {}
-    updates = []
-    for reader in readers:
-        record = reader.standing.record
+        raise HeldBackError("its sidecar repeats a property or is otherwise in a form that digiKam rejects")
+    replaced, updates = {}, []
+    for merge in merges:
+        record, exif = merge.record, merge.file.seed().exif
         if record.obstacle or NOT_XML_TEXT.search("".join(_strings(record.values))):
-            raise CannotCarryError(record.obstacle or "its text in digiKam has control characters, which XMP forbids")
+            raise HeldBackError(record.obstacle or "its text in digiKam has control characters, which XMP forbids")
         for name in sorted({*record.values, *_REMOVABLE} - _NOT_SINGLE_VALUES):
-            if _needs_carrying(name, packet, reader):
+            if name == "date" and not _is_corrected(merge, packet, exif):
+                continue
+            in_files, in_photo = (fields.read_field(name, source, exif) for source in (packet, merge.file.embedded))
+            if (winner := merge.winner(name, in_files, in_photo)) is None:
+                raise HeldBackError(f"digiKam and the files differ in {_in_words(name)}, and either may be newer")
+            if winner == "database":
                 updates.append((name, record.values.get(name)))
-                old = fields.read_field(name, packet, reader.exif)
-                if old and not fields.same(name, old, fields.read_field(name, reader.embedded, reader.exif)):
-                    replaced[name] = old
+                if in_files and not fields.same(name, in_files, in_photo):
+                    replaced[name] = in_files
     for name, value in updates:
-        if any(
-            (theirs := reader.standing.record.values.get(name)) and not fields.same(name, theirs, value)
-            for reader in readers
-        ):
-            raise CannotCarryError(f"files that share its sidecar differ in {_in_words(name)} in digiKam")
+        if any((theirs := own.record.values.get(name)) and not fields.same(name, theirs, value) for own in merges):
+            raise HeldBackError(f"files that share its sidecar differ in {_in_words(name)} in digiKam")
         fields.write_field(name, packet, value)
-
-    changes = [reader.standing.tag_changes(keywords.shown_tags(reader.embedded)) for reader in readers]
+    changes = [merge.tag_changes(keywords.shown_tags(merge.file.embedded)) for merge in merges]
     shown = [tag for tags, _ in changes for tag in tags]
     removed = [tag for _, tags in changes for tag in tags if tag not in shown]
     in_sidecar = {joined(tag).strip() for tag in keywords.shown_tags(packet)}
     keywords.edit_tags(packet, [tag for tag in shown if joined(tag).strip() not in in_sidecar], removed)
-    if lost := [joined(tag) for tag in removed if joined(tag) in in_sidecar and readers[0].standing.has_sidecar]:
+    if lost := [joined(tag) for tag in removed if joined(tag) in in_sidecar and merges[0].has_sidecar]:
         replaced["tags"] = lost
-    for reader in readers:
-        fields.add_faces(packet, reader.standing.record.values.get("faces", []))
+    for merge in merges:
+        fields.add_faces(packet, merge.record.values.get("faces", []))
     return replaced
 
 
-def _needs_carrying(name: str, packet: Packet, reader: Reader) -> bool:
-    standing = reader.standing
-    if name == "date" and not _is_corrected(standing, packet, reader):
-        return False
-    in_files, in_photo = (fields.read_field(name, source, reader.exif) for source in (packet, reader.embedded))
-    winner = standing.winner(name, in_files, in_photo)
-    if winner is None:
-        raise CannotCarryError(f"digiKam and the files differ in {_in_words(name)}, and either may be newer")
-    return winner == "database"
-
-
-def _is_corrected(standing: Standing, packet: Packet, reader: Reader) -> bool:
-    date = standing.record.values["date"]
-    if standing.base and standing.base.get("date") != date:
+def _is_corrected(merge: ThreeWayMerge, packet: Packet, exif: dict[str, Any]) -> bool:
+    date = merge.record.values["date"]
+    if merge.base and merge.base.get("date") != date:
         return True
-    if (moment := parse_date(date)) is None or date in fields.dates_from_files(packet, reader.exif):
+    if (moment := parse_date(date)) is None or date in fields.dates_from_files(packet, exif):
         return False
     # For a photo without a date digiKam shows the file's time, which must not become a capture time.
-    return not is_file_time(moment.timestamp(), reader.mtime_ns) or bool(fields.read_field("date", packet, reader.exif))
+    is_made_up = is_file_time(moment.timestamp(), merge.file.stamp.mtime_ns)
+    return not is_made_up or bool(fields.read_field("date", packet, exif))
 
 
 def _in_words(name: str) -> str:
@@ -180,3 +149,47 @@ def _strings(value: Any) -> list[str]:
     if isinstance(value, dict | list):
         return [text for part in (value.values() if isinstance(value, dict) else value) for text in _strings(part)]
     return [str(value)]
+
+
+@dataclass
+class Reconciler(HostDatabase):
+    db: Database
+
+    def weighers(self, paths: Iterable[str]) -> Mapping[str, Weigher]:
+        return {path: partial(self._opinion, record) for path, record in self.db.records(paths).items()}
+
+    def _opinion(self, record: Record, file: TaggedFile, in_files: Marks, in_photo: Marks) -> Opinion:
+        merge = ThreeWayMerge(record, self.db.setup, file)
+        marks = merge.marks(in_files, in_photo)
+        return Opinion(marks, record_marks(record, marks.dates, file.seed), merge.at_risk)
+
+    def _merges(self, files: Sequence[TaggedFile]) -> list[ThreeWayMerge]:
+        records = self.db.records(file.path for file in files)
+        return [ThreeWayMerge(records[file.path], self.db.setup, file) for file in files if file.path in records]
+
+    def has_read(self, files: Sequence[TaggedFile]) -> bool:
+        return any(merge.scanned for merge in self._merges(files))
+
+    def is_at_risk(self, files: Sequence[TaggedFile]) -> bool:
+        return any(merge.at_risk for merge in self._merges(files))
+
+    def carry(self, packet: Packet, files: Sequence[TaggedFile]) -> Carried | None:
+        merges = self._merges(files)
+        values = {own.file.path: own.record.to_json() for own in merges}
+        return Carried(carry(packet, merges), values) if merges else None
+
+
+def record_marks(record: Record, known_dates: frozenset[float], seed: Callable[[], Seed]) -> Marks:
+    """All but stars, picks and tags, which the merge weighs."""
+    values = record.values
+    labels = numbered_labels(values.get("digiKam:ColorLabel", ""), values.get("digiKam:PickLabel", ""))
+    texts = (text_holdings(kind, (t for n in names for t in _texts(values.get(n)))) for kind, names in TEXTS.items())
+    dates = real_dates([parse_date(values.get("date", ""))]) - known_dates
+    if dates and values["date"] in dates_from_files(Packet((own := seed()).xmp), own.exif):
+        dates = frozenset()
+    names, held = frozenset(face[0] for face in values.get("faces", [])), label_holdings(labels).union(*texts)
+    return Marks(names=names, held=held, dates=dates, places=real_places(values.get("position")))
+
+
+def _texts(value: Any) -> list[str]:
+    return list(value.values()) if isinstance(value, dict) else [value] if value else []

@@ -1,25 +1,21 @@
-"""Checks of digiKam's settings and database, and of the connection to a server."""
+"""Checks of digiKam's settings and database."""
 
 import contextlib
 from collections.abc import Iterator
 
-from rics_plugin.config import Settings
-from rics_plugin.core.errors import BadFileError
+from rics_plugin.core.errors import BadFileError, ChangedMeanwhileError, HeldBackError
+from rics_plugin.core.marks import DECISION_TAGS
 from rics_plugin.core.progress import track
-from rics_plugin.hosts.base import Finding
-from rics_plugin.hosts.digikam.carry import CannotCarryError
-from rics_plugin.hosts.digikam.collections import Locator
-from rics_plugin.hosts.digikam.database import Database
-from rics_plugin.hosts.digikam.guard import stale_in_digikam
+from rics_plugin.hosts.base import Finding, Host
+from rics_plugin.hosts.digikam.carry import Reconciler
+from rics_plugin.hosts.digikam.database import Database, Locator
 from rics_plugin.hosts.digikam.setup import Setup, UnreadableDatabaseError, find_setup
-from rics_plugin.hosts.rest import ServerError
-from rics_plugin.hosts.server import connected
 from rics_plugin.library.scan import Scan
-from rics_plugin.sidecars.files import ChangedMeanwhileError, SidecarNames
+from rics_plugin.sidecars.files import SidecarNames
 from rics_plugin.sidecars.xmp.merge import Merger
-from rics_plugin.sidecars.xmp.seeds import Seeds
+from rics_plugin.sidecars.xmp.undo import Seeds
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.ledger import Ledger, load_ledger
+from rics_plugin.store.decisions import DecisionStore
 
 _WHERE = "In Settings > Configure digiKam > Metadata"
 _CLEAN_UP = "Clear Metadata If Rescan"
@@ -32,29 +28,9 @@ _SWITCHES = (
 _SAVED = {"Save Tags": "tags", "Save Rating": "stars", "Save EXIF Comments": "captions", "Save Pick Label": "picks"}
 
 
-def check_server(settings: Settings, scan: Scan) -> Iterator[Finding]:
-    name = settings.host.name
-    if not settings.host.url:
-        remedy = "Set host.url, and put the token into the environment or host.token_file."
-        yield Finding("warning", name, "With no url, its favourites are no pins, and flips may not show.", remedy)
-        return
+def check_digikam(digikam: Host, scan: Scan, catalogue: Catalogue | None, workers: int) -> Iterator[Finding]:
     try:
-        with connected(settings) as server:
-            known = len(server.photos().keys() & scan.photos.keys())
-    except ServerError as error:
-        yield Finding("problem", name, str(error), "Check that it runs, and host.url and the token.")
-        return
-    message = f"{settings.host.url} answers, and has {known:,} of the {len(scan.photos):,} photo files."
-    if known < len(scan.photos) / 2:
-        remedy = "Let it index the library, or set host.paths to the folders' names on the server."
-        yield Finding("warning" if known else "problem", name, message, remedy)
-    else:
-        yield Finding("ok", name, message)
-
-
-def check_digikam(settings: Settings, scan: Scan, catalogue: Catalogue | None) -> Iterator[Finding]:
-    try:
-        if not (setup := find_setup(settings.host, settings.roots)):
+        if not (setup := find_setup(digikam.settings, digikam.roots)):
             remedy = "Set host.database. If you do not use digiKam, set host.name."
             yield Finding("warning", "digikam", "No digiKam was found on this machine.", remedy)
             return
@@ -67,13 +43,12 @@ def check_digikam(settings: Settings, scan: Scan, catalogue: Catalogue | None) -
                 yield Finding("warning", "digikam", message, "Add the library as a collection, or set host.database.")
             yield from _check_switches(setup)
             yield _check_stale(host, catalogue)
-            seeds = Seeds.of(catalogue, known, settings.workers)
-            yield _check_clean_up(host, scan, Merger(seeds, host, catalogue.synced() if catalogue else {}), seeds)
+            seeds, synced = Seeds.of(catalogue, known, workers), catalogue.synced.all() if catalogue else {}
+            yield _check_clean_up(host, scan, Merger(seeds, Reconciler(host), synced), seeds)
     except UnreadableDatabaseError as error:
-        if settings.host.writes_metadata:
-            yield Finding(
-                "ok", "digikam", "Its database cannot be read, and you have confirmed that it writes to files."
-            )
+        if digikam.settings.writes_metadata:
+            message = "Its database cannot be read, and you have confirmed that it writes to files."
+            yield Finding("ok", "digikam", message)
         else:
             yield Finding("problem", "digikam", error.problem, error.remedy)
 
@@ -100,7 +75,8 @@ def _check_switches(setup: Setup) -> Iterator[Finding]:
 
 
 def _check_stale(host: Database, catalogue: Catalogue | None) -> Finding:
-    if not (stale := stale_in_digikam(host, load_ledger(catalogue) if catalogue else Ledger.of())):
+    wanted, shown = DecisionStore(catalogue).ledger().decisions_by_file() if catalogue else {}, host.our_tags()
+    if not (stale := [path for path, own in wanted.items() if shown.get(path, set()) - {DECISION_TAGS[own]}]):
         return Finding("ok", "stale tags", "No photo shows a stale tag.")
     remedy = 'With "Rescan" and "Clean up" on, run `rics run`, and then Tools > Scan for new Items.'
     return Finding("warning", "stale tags", f"{len(stale):,} photos show a stale tag, such as {min(stale)}.", remedy)
@@ -112,7 +88,7 @@ def _check_clean_up(host: Database, scan: Scan, merger: Merger, seeds: Seeds) ->
         try:
             if merger.has_more_than_files(path, seeds.contents[path], names):
                 exposed.append(path)
-        except (CannotCarryError, BadFileError, OSError, ChangedMeanwhileError):
+        except (HeldBackError, BadFileError, OSError, ChangedMeanwhileError):
             exposed.append(path)
     parts = [f"values of {len(exposed):,} photos, such as {exposed[0]}"] if exposed else []
     parts += [f"{faces:,} unconfirmed or ignored faces"] if (faces := host.unconfirmed_faces()) else []

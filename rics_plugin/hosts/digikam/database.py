@@ -2,25 +2,72 @@
 
 import contextlib
 import json
-import logging
 import os
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
+from urllib.parse import unquote
 
 import xxhash
 
-from rics_plugin.config import Settings
 from rics_plugin.core.marks import DECISION_TAGS
-from rics_plugin.hosts.digikam.collections import Locator
+from rics_plugin.hosts.base import Photos
 from rics_plugin.hosts.digikam.records import COLUMNS, Record, make_records, tag_paths
-from rics_plugin.hosts.digikam.setup import Setup, UnreadableDatabaseError, find_setup
+from rics_plugin.hosts.digikam.setup import Setup, UnreadableDatabaseError
+from rics_plugin.library.scan import Stamp
 
-log = logging.getLogger(__name__)
 _LATER_TWINS = """SELECT id FROM Images AS own WHERE id IN (SELECT value FROM json_each(?)) AND EXISTS (
     SELECT 1 FROM Images WHERE uniqueHash = own.uniqueHash AND fileSize = own.fileSize AND id < own.id)"""
+
+
+@dataclass
+class Locator:
+    files: Photos  # of the library
+    recognised: dict[str, str] = field(default_factory=dict)  # by collection; what is here is not looked for again
+
+    def locate(self, db: sqlite3.Connection) -> dict[int, str]:
+        """Folders by collection number. Where two claim one folder, the surer comes last."""
+        declared, recognised, files = {}, {}, cache(self.files)
+        rows = db.execute("SELECT id, identifier, specificPath FROM AlbumRoots").fetchall()
+        options = {number: _options(identifier or "") for number, identifier, _ in rows}
+        disks = {number: f"/dev/disk/by-uuid/{own.get('uuid', ['-'])[0]}" for number, own in options.items()}
+        for number, identifier, specific in sorted(rows, key=lambda row: os.path.exists(disks[row[0]])):
+            specific, key = (specific or "").rstrip("/"), f"{number} {identifier} {specific}"
+            paths = options[number]["path"] + [mount + specific for mount in options[number]["mountpath"]]
+            if folder := next((path for path in paths if os.path.isdir(path) and os.listdir(path)), None):
+                declared[number] = os.path.realpath(folder)
+            elif folder := self.recognised.get(key) or _recognise(db, number, "" if paths else specific, files()):
+                recognised[number] = self.recognised[key] = folder
+        return recognised | declared
+
+
+def _options(identifier: str) -> dict[str, list[str]]:
+    options = defaultdict(list)
+    for option in identifier.partition("?")[2].split("&"):
+        key, _, value = option.partition("=")
+        options[key].append(unquote(value))
+    return options
+
+
+def _recognise(db: sqlite3.Connection, number: int, specific: str, files: Mapping[str, Stamp]) -> str | None:
+    """digiKam names most disks by UUID, and may see them from a container or another machine.
+
+    So find the folder under which its albums' files lie here.
+    """
+    known = defaultdict(set)
+    query = "SELECT relativePath, name, fileSize FROM Images JOIN Albums ON album = Albums.id WHERE albumRoot = ?"
+    for album, name, size in db.execute(query, (number,)):
+        known[name, size].add(f"{album.rstrip('/')}/{name}".replace("/", os.sep))
+    votes = Counter(
+        path.removesuffix(relative)
+        for path, stamp in files.items()
+        for relative in known.get((os.path.basename(path), stamp.size), ())
+        if path.endswith(relative)
+    )
+    ending = specific.replace("/", os.sep)
+    return max(sorted(votes), key=lambda folder: (folder.endswith(ending), votes[folder]), default=None)
 
 
 class Database:
@@ -42,9 +89,8 @@ class Database:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            raise UnreadableDatabaseError(
-                f"{self.setup.database}: digiKam's database cannot be read ({error})"
-            ) from error
+            problem = f"{self.setup.database}: digiKam's database cannot be read ({error})"
+            raise UnreadableDatabaseError(problem) from error
 
     @contextlib.contextmanager
     def _one_view(self) -> Iterator[None]:
@@ -61,17 +107,15 @@ class Database:
 
     def _read_shared(self) -> None:
         identity = self._db.execute("SELECT value FROM Settings WHERE keyword = 'databaseUUID'").fetchone()
-        suggestions = self._db.execute(
-            "SELECT tagid FROM TagProperties WHERE property IN ('unknownPerson', 'unconfirmedPerson', 'ignoredPerson')"
-        )
+        kinds = "'unknownPerson', 'unconfirmedPerson', 'ignoredPerson'"
+        suggestions = self._db.execute(f"SELECT tagid FROM TagProperties WHERE property IN ({kinds})")
         self._identity, ignored = identity and identity[0], {number for (number,) in suggestions}
         self._tags = tag_paths(tree := self._db.execute("SELECT id, pid, name FROM Tags").fetchall(), ignored)
         self._ours = {number: name for number, _, name in tree if name in DECISION_TAGS.values()}
         self._albums: dict[str, list[int]] = {}  # by folder; where two collections claim one, the surer comes last
         for collection, top in self._folders.items():
-            for album, path in self._db.execute(
-                "SELECT id, relativePath FROM Albums WHERE albumRoot = ?", (collection,)
-            ):
+            query = "SELECT id, relativePath FROM Albums WHERE albumRoot = ?"
+            for album, path in self._db.execute(query, (collection,)):
                 self._albums.setdefault(os.path.normpath(f"{top.rstrip('/')}/{path.lstrip('/')}"), []).append(album)
 
     def _all_photos(self) -> dict[str, int]:
@@ -103,13 +147,9 @@ class Database:
         with self._one_view():
             numbers = self._numbers(paths)
             wanted = json.dumps(list(numbers.values()))
-            rows = {
-                table: self._db.execute(
-                    f"SELECT {', '.join(columns)} FROM {table} WHERE {columns[0]} IN (SELECT value FROM json_each(?))",
-                    (wanted,),
-                ).fetchall()
-                for table, columns in COLUMNS.items()
-            }
+            query = "SELECT {} FROM {} WHERE {} IN (SELECT value FROM json_each(?))"
+            queries = {table: query.format(", ".join(columns), table, columns[0]) for table, columns in COLUMNS.items()}
+            rows = {table: self._db.execute(own, (wanted,)).fetchall() for table, own in queries.items()}
             twins = {number for (number,) in self._db.execute(_LATER_TWINS, (wanted,))}
         records = make_records(rows, self._tags, self._identity)
         records |= {number: replace(records[number], may_be_copied=True) for number in twins}
@@ -148,26 +188,3 @@ class Database:
         query = "SELECT count(*) FROM ImageTagProperties WHERE property IN ('autodetectedFace', 'ignoredFace')"
         with self._guarded():
             return int(self._db.execute(query).fetchone()[0])
-
-
-@contextlib.contextmanager
-def open_database(
-    settings: Settings, locator: Locator, dry_run: bool, last_seen: str | None
-) -> Iterator[Database | None]:
-    """None where digiKam is not in use. One that cannot be read stops the pass, unless nothing is at stake."""
-    database = None
-    try:
-        if setup := find_setup(settings.host, settings.roots):
-            database = Database(setup, locator)
-        elif last_seen and settings.host.name == "digikam":  # its stars must not simply lapse
-            raise UnreadableDatabaseError(f"{last_seen}: digiKam's database was here last time, and is gone")
-    except UnreadableDatabaseError as error:
-        if not settings.host.writes_metadata:
-            if not dry_run:
-                raise
-            log.warning("A real run would stop here. %s", error)
-    try:
-        yield database
-    finally:
-        if database:
-            database.close()

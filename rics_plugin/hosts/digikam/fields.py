@@ -4,15 +4,10 @@ import contextlib
 from datetime import UTC, datetime
 from typing import Any
 
+from rics_plugin.core.text import parse_date
 from rics_plugin.hosts.digikam.records import CONTACT_FIELDS
-from rics_plugin.library.metadata import parse_date
-from rics_plugin.library.xmp.opinion import (
-    CAPTION_PROPERTIES,
-    CAPTURE_DATES,
-    TITLE_PROPERTIES,
-    read_position,
-    read_rating,
-)
+from rics_plugin.library.xmp import opinion
+from rics_plugin.library.xmp.opinion import CAPTION_PROPERTIES, CAPTURE_DATES, TITLE_PROPERTIES
 from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE, Packet, add_child, add_structure, array_of, field_of
 
 _OTHER_DATES = ("xmp:CreateDate", "exif:DateTimeDigitized", "xmp:ModifyDate", "tiff:DateTime", "xmp:MetadataDate")
@@ -25,7 +20,7 @@ def read_field(name: str, packet: Packet, exif: dict[str, Any]) -> Any:
     """What digiKam would take from this sidecar and the photo's EXIF. Blank is falsy."""
     match name:
         case "xmp:Rating":
-            return str(rating) if (rating := read_rating(packet)) else None
+            return str(rating) if (rating := opinion.read_rating(packet)) else None
         case "digiKam:PickLabel":
             return packet.text(name).strip("0")
         case "digiKam:ColorLabel":
@@ -35,11 +30,9 @@ def read_field(name: str, packet: Packet, exif: dict[str, Any]) -> Any:
         case "date":
             return next(iter(_dates(packet, CAPTURE_DATES)), exif.get("taken"))
         case "position":
-            return read_position(packet) or exif.get("position")
+            return opinion.read_position(packet) or exif.get("position")
         case "contact":
-            fields = {
-                field: field_of(info, field) for info in packet.elements(_CONTACT) for field in CONTACT_FIELDS.values()
-            }
+            fields = {own: field_of(info, own) for info in packet.elements(_CONTACT) for own in CONTACT_FIELDS.values()}
             return {field: text for field, text in fields.items() if text}
     return next((packet.get(source) for source in _FALLBACKS.get(name, (name,)) if packet.text(source)), None)
 

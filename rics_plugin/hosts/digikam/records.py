@@ -22,13 +22,12 @@ COLUMNS = {
     "ImageCopyright": ("imageid", "property", "value", "extraValue"),
     "ImageProperties": ("imageid", "property", "value", "NULL"),
 }
+_Values = Mapping[int, dict[str, Any]]  # by the photo's number
 _INTERNAL = "_Digikam_Internal_Tags_"
+_PICKS, _COLOURS = "Rejected Pending Accepted", "Red Orange Yellow Green Blue Magenta Gray Black White"
 _LABELS = {
     f"{kind} Label {name}": (f"digiKam:{kind}Label", str(number))
-    for kind, names in (
-        ("Pick", "Rejected Pending Accepted"),
-        ("Color", "Red Orange Yellow Green Blue Magenta Gray Black White"),
-    )
+    for kind, names in (("Pick", _PICKS), ("Color", _COLOURS))
     for number, name in enumerate(names.split(), 1)
 }
 _CAPTION, _HEADLINE, _TITLE = 1, 2, 3
@@ -117,9 +116,7 @@ def tag_paths(tree: list[Any], ignored: set[int]) -> dict[int, Tag]:
     return {number: path for number, path in paths.items() if number not in ignored and is_users(path)}
 
 
-def _add_tags(
-    values: Mapping[int, dict[str, Any]], obstacles: dict[int, str], rows: list[Any], tags: dict[int, Tag]
-) -> None:
+def _add_tags(values: _Values, obstacles: dict[int, str], rows: list[Any], tags: dict[int, Tag]) -> None:
     for number, tag in sorted((number, tags[tag]) for number, tag in rows if tag in tags):
         if tag[0] != _INTERNAL:
             values[number].setdefault("tags", []).append(list(tag))
@@ -129,7 +126,7 @@ def _add_tags(
             values[number].update([_LABELS[tag[-1]]])
 
 
-def _add_comments(values: Mapping[int, dict[str, Any]], obstacles: dict[int, str], rows: list[Any]) -> None:
+def _add_comments(values: _Values, obstacles: dict[int, str], rows: list[Any]) -> None:
     for number, kind, language, author, date, text in rows:
         if not (text and text.strip()):
             continue
@@ -146,7 +143,7 @@ def _add_comments(values: Mapping[int, dict[str, Any]], obstacles: dict[int, str
                     values[number].setdefault(name, {})[language] = value
 
 
-def _add_credit(values: Mapping[int, dict[str, Any]], rows: list[Any]) -> None:
+def _add_credit(values: _Values, rows: list[Any]) -> None:
     for number, name, text, language in rows:
         if not (text and text.strip()):
             continue
@@ -163,13 +160,12 @@ def _add_credit(values: Mapping[int, dict[str, Any]], rows: list[Any]) -> None:
 def _information(
     faces: list[tuple[str, str]], rating: int | None, date: str | None, orientation: int | None, width: int, height: int
 ) -> dict[str, Any]:
+    areas = ((name, _area(rectangle, orientation or 1, width, height)) for name, rectangle in faces)
     values = {
         "xmp:Rating": str(rating) if rating and rating > 0 else None,
         "date": date and date[:19].replace(" ", "T"),
         "tiff:Orientation": str(orientation) if orientation else None,
-        "faces": sorted(
-            [name, *area] for name, rectangle in faces if (area := _area(rectangle, orientation or 1, width, height))
-        ),
+        "faces": sorted([name, *area] for name, area in areas if area),
     }
     return {name: value for name, value in values.items() if value}
 

@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rics_plugin.config import Host
-from rics_plugin.core.errors import RicsError
-from rics_plugin.library.scan import stamp_of
+from rics_plugin.config import HostSettings
+from rics_plugin.core.errors import HostError, RicsError
 
 DATABASE_NAME = "digikam4.db"
 
 
-class UnreadableDatabaseError(RicsError):
+class UnreadableDatabaseError(HostError):
     remedy = (
         "Set host.database in the config to the right digikam4.db. Or have digiKam write all its metadata to files, "
         "then set host.writes_metadata: true. If you do not use digiKam for these photos, set host.name: none."
@@ -33,10 +32,9 @@ class Setup:
     # None where digiKam's settings were not found.
     metadata_settings: Mapping[str, str | None] | None = None
 
-    def stamps(self) -> list[tuple[int, int]]:
-        """Size and mtime of the database and its log. Reading can change their ctime."""
-        stamps = [stamp_of(f"{self.database}{ending}") for ending in ("", "-wal")]
-        return [stamp[:2] for stamp in stamps if stamp and stamp.size]
+    @property
+    def files(self) -> list[str]:
+        return [f"{self.database}{ending}" for ending in ("", "-wal")]
 
     def is_on(self, key: str) -> bool | None:
         return None if self.metadata_settings is None else self.metadata_settings.get(key.lower()) == "true"
@@ -50,9 +48,7 @@ class Setup:
         return self.is_on("Rescan File If Modified")
 
 
-def find_setup(host: Host, roots: Sequence[str]) -> Setup | None:
-    if host.name != "digikam":
-        return None
+def find_setup(host: HostSettings, roots: Sequence[str]) -> Setup | None:
     named = host.database and (host.database / DATABASE_NAME if host.database.is_dir() else host.database)
     for file in _settings_files():
         settings = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True, delimiters=["="])
@@ -77,7 +73,7 @@ def find_setup(host: Host, roots: Sequence[str]) -> Setup | None:
     return Setup(found) if found else None
 
 
-def look_for_setup(host: Host, roots: Sequence[str]) -> Setup | None:
+def look_for_setup(host: HostSettings, roots: Sequence[str]) -> Setup | None:
     """Leaves it to the pass to report a fault."""
     try:
         return find_setup(host, roots)
@@ -88,14 +84,8 @@ def look_for_setup(host: Host, roots: Sequence[str]) -> Setup | None:
 def _settings_files() -> list[Path]:
     """The native, Flatpak, Snap, macOS and Windows places, last used first."""
     home = Path.home()
-    folders = (
-        os.environ.get("XDG_CONFIG_HOME"),
-        home / ".config",
-        home / ".var/app/org.kde.digikam/config",
-        home / "snap/digikam/current/.config",
-        home / "Library/Preferences",
-        os.environ.get("LOCALAPPDATA"),
-    )
+    in_home = (".config", ".var/app/org.kde.digikam/config", "snap/digikam/current/.config", "Library/Preferences")
+    folders = (os.environ.get("XDG_CONFIG_HOME"), os.environ.get("LOCALAPPDATA"), *(home / own for own in in_home))
     files = {Path(folder, "digikamrc") for folder in folders if folder}
     return sorted(filter(os.path.isfile, files), key=os.path.getmtime, reverse=True)
 

@@ -124,14 +124,9 @@ class AcdseeCategories(KeywordList):
 
     @staticmethod
     def _assigned(root: Element) -> list[tuple[Tag, Element]]:
-        return [
-            (
-                tuple((level.text or "").strip() for level in [*reversed(list(node.iterancestors("Category"))), node]),
-                node,
-            )
-            for node in root.iter("Category")
-            if node.get("Assigned") == "1"
-        ]
+        nodes = [node for node in root.iter("Category") if node.get("Assigned") == "1"]
+        paths = ([node, *node.iterancestors("Category")] for node in nodes)
+        return [(tuple((level.text or "").strip() for level in reversed(path)), path[0]) for path in paths]
 
 
 TAGS_LIST = KeywordList("digiKam:TagsList", "/", "rdf:Seq")

@@ -2,13 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from datetime import datetime
 
-from rics_plugin.core.holdings import Holdings, Kind, holding
-from rics_plugin.core.marks import Marks
-from rics_plugin.core.worth import digikam_labels, label_holdings, real_places, text_holdings
-from rics_plugin.library.metadata import parse_date
+from rics_plugin.core.marks import Holdings, Kind, Marks, holding, label_holdings, real_places, text_holdings
+from rics_plugin.core.text import parse_date, real_dates
 from rics_plugin.library.xmp.keywords import joined, users_tags
 from rics_plugin.library.xmp.packet import NAMESPACES, Packet, texts_of
 
@@ -21,6 +17,7 @@ TEXTS = {
     Kind.CAPTION: (*CAPTION_PROPERTIES, "Iptc4xmpCore:AltTextAccessibility", "Iptc4xmpCore:ExtDescrAccessibility"),
     Kind.POSITION: ("Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country"),
 }
+_LABEL_COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "gray", "black", "white")  # from 1
 _PERCENT_FOR_STARS = (1, 13, 38, 63, 88)
 _DARKTABLE_COLOURS = {"0": "red", "1": "yellow", "2": "green", "3": "blue", "4": "purple"}
 _NAMES_IN_REGIONS = {
@@ -55,12 +52,6 @@ def read_marks(packet: Packet) -> Marks:
         real_dates(parse_date(text) for name in CAPTURE_DATES if (text := packet.text(name))),
         places=real_places(read_position(packet)),
     )
-
-
-def real_dates(dates: Iterable[datetime | None]) -> frozenset[float]:
-    """Without those at which programs and unset clocks start counting."""
-    starts = ((1904, 1, 1), (1970, 1, 1))
-    return frozenset(d.timestamp() for d in dates if d and d.year > 1800 and (d.year, d.month, d.day) not in starts)
 
 
 def stars_from_percent(percent: float) -> int:
@@ -102,10 +93,15 @@ def _pick(packet: Packet) -> int:
     return max(filter(None, picks), default=0)
 
 
+def numbered_labels(colour: str, pick: str) -> list[str]:
+    colours = [name for number, name in enumerate(_LABEL_COLOURS, 1) if colour == str(number)]
+    return colours + ["pending"] * (pick == "2")
+
+
 def _labels(packet: Packet) -> Holdings:
     return label_holdings([
         packet.text("xmp:Label"),
-        *digikam_labels(packet.text("digiKam:ColorLabel"), packet.text("digiKam:PickLabel")),
+        *numbered_labels(packet.text("digiKam:ColorLabel"), packet.text("digiKam:PickLabel")),
         *(_DARKTABLE_COLOURS.get(number, "") for number in packet.texts("darktable:colorlabels")),
     ])  # fmt: skip
 
@@ -137,9 +133,8 @@ def _darktable_edit(packet: Packet) -> str:
         return ""
     # Before 3.2 it wrote no hashes, and before 2.2 a list for each field of the history.
     operations = packet.fields("darktable:history", "darktable:operation") + packet.texts("darktable:history_operation")
-    if not current and (
-        all(map(_DARKTABLE_DEFAULTS.fullmatch, operations)) or packet.text("darktable:history_end") == "0"
-    ):
+    is_default = all(map(_DARKTABLE_DEFAULTS.fullmatch, operations))
+    if not current and (is_default or packet.text("darktable:history_end") == "0"):
         return ""
     steps = packet.fields("darktable:history", "darktable:params") + packet.texts("darktable:history_params")
     return ascii((current or steps, packet.fields("darktable:masks_history", "darktable:mask_points")))

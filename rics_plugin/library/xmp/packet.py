@@ -223,9 +223,7 @@ class Packet:
         self.remove_tag(tag)
         if isinstance(value, str):
             uri = etree.QName(tag).namespace
-            prefixes = {
-                prefix: uri for block in source._descriptions() for prefix, u in block.nsmap.items() if u == uri
-            }
+            prefixes = {own: uri for block in source._descriptions() for own, u in block.nsmap.items() if u == uri}
             element = etree.Element(tag, nsmap=prefixes)
             element.text = value
         else:

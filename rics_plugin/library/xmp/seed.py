@@ -5,20 +5,11 @@ from typing import Any
 
 from PIL.ExifTags import Base
 
-from rics_plugin.core.holdings import Holdings
-from rics_plugin.core.marks import Marks
-from rics_plugin.core.worth import real_places
-from rics_plugin.library.metadata import Metadata, parse_date
-from rics_plugin.library.xmp import keywords
-from rics_plugin.library.xmp.opinion import (
-    CAPTION_PROPERTIES,
-    CAPTURE_DATES,
-    TITLE_PROPERTIES,
-    read_marks,
-    read_rating,
-    real_dates,
-    stars_from_percent,
-)
+from rics_plugin.core.marks import Holdings, Marks, real_places
+from rics_plugin.core.text import parse_date, real_dates
+from rics_plugin.library.metadata import Metadata
+from rics_plugin.library.xmp import keywords, opinion
+from rics_plugin.library.xmp.opinion import CAPTION_PROPERTIES, CAPTURE_DATES, TITLE_PROPERTIES, read_marks
 from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE, NAMESPACES, NOT_XML_TEXT, Packet, qualify, texts_of
 
 _IPTC_TITLE, _IPTC_KEYWORDS, _IPTC_CREATOR, _IPTC_RIGHTS, _IPTC_CAPTION = 5, 25, 80, 116, 120
@@ -90,8 +81,8 @@ def make_seed(packet: Packet, metadata: Metadata) -> Packet:
     keywords.SUBJECT.add(packet, [(word,) for word in map(_clean, words) if word.strip() not in {"", *present}])
 
     stars, percent = metadata.number(Base.Rating), metadata.number(Base.RatingPercent)
-    if read_rating(packet) is None and (stars or percent):
-        packet.set("xmp:Rating", str(int(stars) if stars else stars_from_percent(percent or 0)))
+    if opinion.read_rating(packet) is None and (stars or percent):
+        packet.set("xmp:Rating", str(int(stars) if stars else opinion.stars_from_percent(percent or 0)))
     return packet
 
 
@@ -99,12 +90,8 @@ def read_seed(seed: Packet, exif: dict[str, Any], edits: Holdings) -> tuple[floa
     """The capture time and the marks of the photo itself. A seed leaves its `edits` out."""
     taken = parse_date(exif.get("taken") or next(filter(None, map(seed.text, CAPTURE_DATES)), ""))
     marks = read_marks(seed)
-    marks = marks._replace(
-        edited=bool(edits),
-        held=marks.held | edits,
-        dates=marks.dates | real_dates([taken]),
-        places=real_places(exif.get("position")) or marks.places,
-    )
+    dates, places = marks.dates | real_dates([taken]), real_places(exif.get("position")) or marks.places
+    marks = marks._replace(edited=bool(edits), held=marks.held | edits, dates=dates, places=places)
     # Clocks that were never set say 1970. This is stored, so it must not depend on the machine's own clock.
     return taken.timestamp() if taken and 1970 < taken.year < 2100 else None, marks
 
@@ -142,6 +129,5 @@ def carry_photo_edit(packet: Packet, before: Packet, after: Packet) -> None:
             else:
                 packet.remove_tag(tag)
     old_tags, new_tags = keywords.users_tags(before), keywords.users_tags(after)
-    keywords.edit_tags(
-        packet, (tag for tag in new_tags if tag not in old_tags), (tag for tag in old_tags if tag not in new_tags)
-    )
+    added, removed = (tag for tag in new_tags if tag not in old_tags), (tag for tag in old_tags if tag not in new_tags)
+    keywords.edit_tags(packet, added, removed)

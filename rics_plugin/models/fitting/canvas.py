@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 Box = tuple[int, int, int, int]  # left, top, width, height
 Colour = tuple[int, int, int]
+Ink = Colour | None
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 FACES = {
     "sans": ("DejaVuSans", "DejaVuSansCondensed", "Arial"),
@@ -45,14 +46,7 @@ class Canvas:
         return " ".join(word() for _ in range(count)).capitalize()
 
     def write(
-        self,
-        x: float,
-        y: float,
-        text: str,
-        size: int,
-        face: str = "sans",
-        ink: Colour | None = None,
-        anchor: str = "la",
+        self, x: float, y: float, text: str, size: int, face: str = "sans", ink: Ink = None, anchor: str = "la"
     ) -> None:
         self.draw.text((x, y), text, ink or self.ink, _font(self._fonts[face], size), anchor)
 
@@ -61,7 +55,7 @@ class Canvas:
         text, font = self.words(self.dice.randint(2, 4)).upper(), _font(self._fonts["bold"], size)
         self.draw.text((self.width / 2, y), text, "white", font, "ma", stroke_width=2, stroke_fill="black")
 
-    def paragraph(self, box: Box, size: int, face: str = "sans", ink: Colour | None = None, caps: bool = False) -> None:
+    def paragraph(self, box: Box, size: int, face: str = "sans", ink: Ink = None, caps: bool = False) -> None:
         left, top, width, height = box
         lines = range(top, top + max(1, height - size), int(size * self.dice.uniform(1.25, 1.7)))
         for y in lines:
@@ -69,14 +63,14 @@ class Canvas:
             text = self.words(30)[: max(2, int(share * width / size / (0.7 if caps else 0.56)))]
             self.write(left, y, text.upper() if caps else text, size, face, ink)
 
-    def block(self, box: Box, fill: Colour | None, radius: int = 0, outline: Colour | None = None) -> None:
+    def block(self, box: Box, fill: Ink, radius: int = 0, outline: Ink = None) -> None:
         left, top, width, height = box
         self.draw.rounded_rectangle((left, top, left + width, top + height), radius, fill, outline)
 
     def picture(self, box: Box) -> None:
         self.image.paste(ImageOps.fit(self.photo(), (max(2, box[2]), max(2, box[3]))), box[:2])
 
-    def icon(self, left: int, top: int, size: int, colour: Colour | None = None) -> None:
+    def icon(self, left: int, top: int, size: int, colour: Ink = None) -> None:
         """A line glyph in `colour`, or else an app's coloured tile."""
         if colour is None:
             self.block((left, top, size, size), vivid(self.dice), self.dice.choice((size // 4, size // 2)))

@@ -1,17 +1,31 @@
-"""Reads the labels and captions of a COCO-format data set."""
+"""What a head is fitted on: a COCO-format data set, and drawn screenshots, documents and memes."""
 
 import json
+import random
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from rics_plugin.core.errors import UsageError, cause
-from rics_plugin.library.patterns import Patterns
+from rics_plugin.core.progress import track
+from rics_plugin.library.decode import Decoder
 from rics_plugin.library.scan import scan_library
 from rics_plugin.models.categories import plain
+from rics_plugin.models.fitting.papers import document, receipt
+from rics_plugin.models.fitting.screens import meme, screenshot
 
 _EXPECTED = "a COCO instances file (images, annotations, categories), or a labels.json of supercategories by image"
+_KINDS = (
+    *[(screenshot, {"screenshot"})] * 4,
+    *[(document, {"document"})] * 2,
+    (receipt, {"document", "receipt"}),
+    *[(meme, {"meme"})] * 3,
+)
+_FEWEST, _MOST, _PHOTOS_PER_DRAWING = 100, 1400, 5
 
 
 @dataclass
@@ -41,7 +55,7 @@ def read_dataset(dataset: Path) -> dict[str, Label]:
             raise UsageError(f"{file}: {cause(error)}") from error
         except (KeyError, TypeError, AttributeError) as error:
             raise UsageError(f"{file}: not in a known format ({error!r}); accepted: {_EXPECTED}") from error
-    photos = sorted(scan_library([str(folder)], Patterns((), ())).photos)
+    photos = sorted(scan_library([str(folder)]).photos)
     images = {path: labels[Path(path).stem] for path in photos if Path(path).stem in labels}
     if not images:
         raise UsageError(f"{folder}: holds none of the {len(labels)} labelled images")
@@ -66,3 +80,18 @@ def _add_labels(document: Any, labels: dict[str, Label]) -> None:
             label.captions.append(annotation["caption"].strip())
         else:
             label.names |= names[annotation["category_id"]]
+
+
+def draw_clutter(photos: Sequence[str], folder: Path) -> dict[str, set[str]]:
+    """Each new file's path with its names. `photos` lend them their pictures and tables."""
+    dice = random.Random(0)
+
+    def photo() -> Image.Image:
+        return Decoder(256).decode_at(dice.choice(photos)).image
+
+    drawn, count = {}, min(_MOST, max(_FEWEST, len(photos) // _PHOTOS_PER_DRAWING))
+    for number in track(range(count), "Drawing clutter", count):
+        draw, names = _KINDS[number % len(_KINDS)]
+        draw(dice, photo).save(file := folder / f"{number}.jpg", quality=90)
+        drawn[str(file)] = names
+    return drawn

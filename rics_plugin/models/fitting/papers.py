@@ -53,10 +53,8 @@ def _page(canvas: Canvas) -> None:
     title = canvas.words(dice.randint(1, 4)).upper()
     canvas.write(dice.choice((300, 300, 170)), y, title, dice.randint(12, 24), dice.choice((face, "bold")), anchor="ma")
     y += 50
-    parts, end = (
-        dice.sample((_prose, _prose, _fields, _fields, _table, _notes), dice.randint(1, 3)),
-        dice.uniform(0.6, 1),
-    )
+    parts = dice.sample((_prose, _prose, _fields, _fields, _table, _notes), dice.randint(1, 3))
+    end = dice.uniform(0.6, 1)
     while y < end * canvas.height - 110:
         height = min(dice.randint(50, 240), canvas.height - y - 40)
         dice.choice(parts)(canvas, (margin, y, 600 - 2 * margin, height), face)
@@ -128,6 +126,5 @@ def _lit(image: Image.Image, dice: random.Random, shade: float) -> Image.Image:
     light = Image.new("L", (3, 3))
     light.putdata([int(255 * dice.random()) for _ in range(9)])
     dark, bright = (tuple(int(255 * (1 - depth * dice.uniform(0.8, 1))) for _ in "rgb") for depth in (shade, shade / 3))
-    return ImageChops.multiply(
-        image, ImageOps.colorize(light.resize(image.size, Image.Resampling.BICUBIC), dark, bright)
-    )
+    lighting = ImageOps.colorize(light.resize(image.size, Image.Resampling.BICUBIC), dark, bright)
+    return ImageChops.multiply(image, lighting)

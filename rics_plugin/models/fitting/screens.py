@@ -148,9 +148,8 @@ def _form(canvas: Canvas, box: Box, accent: Colour) -> None:
     for y in range(top, top + height - 40, 56):
         is_button = canvas.dice.random() < 0.35
         canvas.block((left + 20, y, min(width - 40, 400), 40), accent if is_button else None, 6, grey(170))
-        canvas.write(
-            left + (120 if is_button else 32), y + 12, canvas.words(2), 14, ink=grey(255 if is_button else 140)
-        )
+        indent, ink = (120, grey(255)) if is_button else (32, grey(140))
+        canvas.write(left + indent, y + 12, canvas.words(2), 14, ink=ink)
 
 
 def _chart(canvas: Canvas, box: Box, accent: Colour) -> None:

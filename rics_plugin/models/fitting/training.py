@@ -10,8 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from rics_plugin.core.arrays import Floats, Mask, unit
 from rics_plugin.models import text
-from rics_plugin.models.head import Head
-from rics_plugin.selection.paper import feature_energies
+from rics_plugin.models.head import Head, feature_energies
 
 # All are for vectors scaled to unit spread, so that they suit every model.
 _INVERSE_PENALTY, _CLUTTER_INVERSE_PENALTY, _RIDGE = 4.0, 50.0, 1.5

@@ -1,15 +1,71 @@
-"""Takes everything of ours out of a packet, and tells whether a sidecar that we made can go."""
+"""For the commands that work without an index: photos' own metadata, and taking everything of ours out again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 
 from rics_plugin.core.marks import TAG_ROOT
+from rics_plugin.core.progress import track
+from rics_plugin.library.scan import Stamp
 from rics_plugin.library.xmp import keywords
 from rics_plugin.library.xmp.packet import Element, Packet
+from rics_plugin.sidecars.files import Change, SidecarNames, delete_sidecar
+from rics_plugin.sidecars.xmp.merge import CREATED_PROPERTY, Edit, Merger, read_sidecar
+from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.records import Seed
 
-# Marks a sidecar that did not exist before us, so that it can be told from the user's own later.
-CREATED_PROPERTY = "rics:Created"
+_ANY_SIZE = 64
+
+
+@dataclass
+class Seeds:
+    catalogue: Catalogue | None
+    contents: dict[str, bytes] = field(default_factory=dict)  # of the readable files
+    _read: dict[bytes, Seed] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, catalogue: Catalogue | None, stamps: Mapping[str, Stamp], workers: int) -> "Seeds":
+        seeds, unknown = cls(catalogue), []
+        records = catalogue.files.all() if catalogue else {}
+        for path, stamp in stamps.items():
+            if path not in records or records[path].stamp != stamp:
+                unknown.append(path)
+            elif content := records[path].content:
+                seeds.contents[path] = content
+        if unknown:
+            from rics_plugin.library.decode import Decoder  # the decoders take a while to import
+            from rics_plugin.signals.reader import PhotoReader, read_files
+
+            readings = read_files(PhotoReader(Decoder(_ANY_SIZE)), unknown, workers)
+            for path, reading in track(readings, "Reading photos", len(unknown)):
+                if reading.content and reading.description:
+                    seeds.contents[path], seeds._read[reading.content] = reading.content, reading.description[1]
+        return seeds
+
+    def __call__(self, content: bytes) -> Seed:
+        stored = self.catalogue and content not in self._read and self.catalogue.descriptions.seed(content)
+        return stored or self._read[content]
 
 
 def has_ours(packet: Packet) -> bool:
     return bool(keywords.read_decision(packet) or packet.get(CREATED_PROPERTY))
+
+
+def removal(path: str, photos: list[str], names: SidecarNames, merger: Merger, seeds: Seeds, state: Path) -> Change:
+    # Through the merger, since this change too makes a host overwrite what only its database holds.
+    edits = merger.merge({photo: seeds.contents.get(photo) for photo in photos}, names, None)[0]
+    if not (edit := next((edit for edit in edits if edit.path == path), None)):
+        packet, stamp = read_sidecar(path)
+        if packet is None:
+            return Change()
+        edit = Edit(path, packet, stamp, photos)
+    is_ours = edit.packet.get(CREATED_PROPERTY)
+    remove_ours(edit.packet)
+    originals = [Packet(seeds(seeds.contents[photo]).xmp) for photo in photos if photo in seeds.contents]
+    if is_ours and not edit.replaced and any(adds_nothing(edit.packet, own) for own in originals or [Packet()]):
+        return Change(1, partial(delete_sidecar, path, edit.as_read), deletes=True)
+    return Change(1, partial(edit.write, state))
 
 
 def remove_ours(packet: Packet) -> None:
@@ -32,15 +88,10 @@ def adds_nothing(packet: Packet, seed: Packet) -> bool:
 
 
 def _meaning(packet: Packet) -> dict[str, object]:
-    return {
-        tag: value.strip() if isinstance(value, str) else _tree(value) for tag, value in packet.properties().items()
-    }
+    return {tag: own.strip() if isinstance(own, str) else _tree(own) for tag, own in packet.properties().items()}
 
 
 def _tree(element: Element) -> object:
     text, children = (element.text or "").strip(), list(element.iterchildren("*"))
-    return (
-        (text, dict(element.attrib), [(child.tag, _tree(child)) for child in children])
-        if children or element.attrib
-        else text
-    )
+    subtrees = [(child.tag, _tree(child)) for child in children]
+    return (text, dict(element.attrib), subtrees) if children or element.attrib else text

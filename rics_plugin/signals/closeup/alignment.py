@@ -120,11 +120,8 @@ def place_by_features(picture: Pixels, base: Pixels, quickly: bool = False) -> P
     starts = np.array([ours[match.queryIdx].pt for match in matches], np.float32)
     ends = np.array([theirs[match.trainIdx].pt for match in matches], np.float32)
     matrix, fitting = cv2.estimateAffinePartial2D(starts, ends, ransacReprojThreshold=2)
-    if (
-        matrix is None
-        or fitting.sum() < _FEWEST_MATCHES * (1 + 4 * quickly)
-        or abs(np.linalg.det(matrix[:, :2])) < 1e-3
-    ):
+    needed = _FEWEST_MATCHES * (1 + 4 * quickly)
+    if matrix is None or fitting.sum() < needed or abs(np.linalg.det(matrix[:, :2])) < 1e-3:
         return None
     return Placement.of_pixels(np.asarray(matrix, float), size_of(picture), size_of(base))
 

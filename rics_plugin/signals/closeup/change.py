@@ -1,4 +1,4 @@
-"""Tells a change that someone made to a picture from what compression and resizing do to it."""
+"""What differs between two pictures that lie on top of each other, and which of them was made from the other."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,12 +6,14 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from rics_plugin.core.arrays import Floats, Mask
-from rics_plugin.signals.closeup.plate import Pixels
+from rics_plugin.core.arrays import Floats, Ints, Mask
+from rics_plugin.signals.closeup.plate import Pixels, grey
 
 _MOST_TILES, _SMALLEST_TILE = 16, 24
 _SQUARE = np.ones((3, 3), np.uint8)
 _WATERMARK_WIDTH, _WATERMARK_HEIGHT, _WATERMARK_MARGIN, _THICKEST_STROKE = 0.45, 0.09, 0.2, 0.025  # of the frame
+_BLOCKS_AT_MOST = 6000
+_BANDS, _WAVES = 96, 150
 
 
 @dataclass(frozen=True)
@@ -102,3 +104,45 @@ class Difference:
 def _tiles(values: Pixels | Mask) -> Floats:
     count = max(1, min(_MOST_TILES, min(values.shape) // _SMALLEST_TILE))
     return np.asarray(cv2.resize(values.astype(np.float32), (count, count), interpolation=cv2.INTER_AREA), np.float32)
+
+
+def jpeg_lead(jpeg: Pixels, steps: Floats, other: Pixels) -> int:
+    """1 if `other` was made from the JPEG, -1 for the reverse, and 0 if their pixels do not say.
+
+    A JPEG rounds the waves that make up each block to whole `steps`. What was made from it still lies close to those
+    steps. What it was made from lies anywhere between them, yet rounds to the very same ones.
+    """
+    ours, theirs = (_waves(own) / steps for own in (jpeg, other))
+    telling = (np.abs(ours) > 0.5) & (steps >= 3)  # finer steps drown in the rounding of pixels
+    if telling.sum() < 200:
+        return 0
+    ours, theirs = ours[telling].round(), theirs[telling]
+    if (ours == theirs.round()).mean() < 0.85:
+        return 0
+    off_step = np.abs(theirs - theirs.round()).mean()
+    return 1 if off_step < 0.17 else -1 if off_step > 0.21 else 0
+
+
+def _waves(pixels: Pixels) -> Floats:
+    rows, columns = (length // 8 for length in pixels.shape[:2])
+    blocks = grey(pixels)[: 8 * rows, : 8 * columns].reshape(rows, 8, columns, 8).swapaxes(1, 2).reshape(-1, 8, 8)
+    waves = _cosines(8, np.arange(8)) / np.array([8**0.5, *[2] * 7])
+    return np.asarray(waves.T @ (blocks[:: len(blocks) // _BLOCKS_AT_MOST + 1] - 128.0) @ waves)
+
+
+def _cosines(length: int, orders: Ints) -> Floats:
+    """A column for each wave of the cosine transform."""
+    return np.asarray(np.cos(np.outer(np.arange(length) + 0.5, np.pi * orders / length)))
+
+
+def seems_enlarged(large: Pixels, small: Pixels) -> bool:
+    """Resizing weakens the finest detail that both can show, so the later one has less, unless it was sharpened."""
+    orders = np.unique((np.linspace(0.65, 0.95, _WAVES) * small.shape[1]).astype(int))
+
+    def finest(pixels: Pixels) -> Floats:
+        width = pixels.shape[1]
+        bands = cv2.resize(grey(pixels).astype(np.float32), (width, _BANDS), interpolation=cv2.INTER_AREA)
+        return np.asarray(bands @ _cosines(width, orders) / width).ravel()
+
+    ours, theirs = finest(large), finest(small)
+    return bool(ours @ theirs > ours @ ours)

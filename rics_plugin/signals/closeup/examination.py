@@ -10,12 +10,10 @@ import xxhash
 from PIL import Image, ImageSequence, UnidentifiedImageError
 from PIL.ExifTags import Base
 
-from rics_plugin.core.holdings import Holdings, Kind, holding
-from rics_plugin.core.worth import text_holdings
+from rics_plugin.core.marks import Holdings, Kind, holding, text_holdings
 from rics_plugin.library import jpeg
-from rics_plugin.library.decode import FORMATS
-from rics_plugin.library.metadata import boxes
-from rics_plugin.library.photo_file import PhotoFile
+from rics_plugin.library.decode import PILLOW_FORMATS, PhotoFile
+from rics_plugin.library.metadata import boxes, has_whole_picture_box
 from rics_plugin.library.scan import split_suffix
 from rics_plugin.signals.findings import Examination, Pedigree
 
@@ -64,7 +62,7 @@ def _picture(data: bytes) -> Examination:
     if video := _VIDEO.search(data, 16):
         holds.add(holding(Kind.VIDEO, data[video.start() :]))
     try:
-        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+        with Image.open(io.BytesIO(data), formats=PILLOW_FORMATS) as image:
             pedigree = _pedigree(image, data)
             if image.format == "JPEG" and not holds and len(rest := jpeg.trailer(data).strip(b"\0\xff")) > _NOTE_BYTES:
                 holds.add(holding(Kind.MAP, rest))
@@ -100,9 +98,8 @@ def _pedigree(image: Image.Image, data: bytes) -> Pedigree:
 def _comments(image: Image.Image) -> Holdings:
     """Words that lie outside EXIF and XMP."""
     texts = (own for name, own in image.info.items() if str(name).lower() in ("comment", "description", "title"))
-    return text_holdings(
-        Kind.CAPTION, (own.decode(errors="replace") if isinstance(own, bytes) else own for own in texts)
-    )
+    decoded = (own.decode(errors="replace") if isinstance(own, bytes) else own for own in texts)
+    return text_holdings(Kind.CAPTION, decoded)
 
 
 def _further_data(image: Image.Image, data: bytes) -> Iterator[str]:
@@ -157,19 +154,7 @@ def _is_intact(image: Image.Image, data: bytes) -> bool:
     elif image.format == "PNG":
         Image.open(io.BytesIO(data)).verify()
     elif image.format in ("HEIF", "AVIF"):
-        return _boxes_are_whole(data) and _HOLE not in data
+        return has_whole_picture_box(data) and _HOLE not in data
     elif image.format == "WEBP":
         return _HOLE not in data
-    return True
-
-
-def _boxes_are_whole(data: bytes) -> bool:
-    """Whether the file is long enough for the box that holds its picture."""
-    start = 0
-    while start + 16 <= len(data):
-        size, kind = int.from_bytes(data[start : start + 4]), data[start + 4 : start + 8]
-        size = int.from_bytes(data[start + 8 : start + 16]) if size == 1 else size
-        if kind == b"mdat" or size < 8:
-            return start + size <= len(data)
-        start += size
     return True

@@ -9,8 +9,7 @@ import numpy as np
 
 from rics_plugin.core.arrays import Floats
 from rics_plugin.signals.closeup.alignment import Placement, best_turn, correlation, place_by_features, refined, size_of
-from rics_plugin.signals.closeup.change import Difference
-from rics_plugin.signals.closeup.descent import jpeg_lead, seems_enlarged
+from rics_plugin.signals.closeup.change import Difference, jpeg_lead, seems_enlarged
 from rics_plugin.signals.closeup.plate import GLIMPSE_SIDE, PREVIEW_SIDE, Pixels, Plate, Size, Turn, grey
 from rics_plugin.signals.findings import Likeness, Overlay
 
@@ -77,9 +76,8 @@ class _Pair:
         if not (self.source.is_transparent or self.copy.is_transparent):
             return True
         size = self.working_size
-        ours, theirs = (
-            np.dstack([own] * 3) for own in (self.source.alpha(size), self.copy.alpha(self.turn.size(size)))
-        )
+        alphas = self.source.alpha(size), self.copy.alpha(self.turn.size(size))
+        ours, theirs = (np.dstack([own] * 3) for own in alphas)
         return Difference(ours, self.turn(theirs), 0, self.size != self.source.size).is_none
 
 

@@ -48,9 +48,8 @@ def show_same_people(one: Plate, other: Plate) -> bool:
         # Where someone has moved, one frame shows backdrop that the other hides. That need not be found.
         ring = _grown(place, 15) & ~_grown(place, 5)
         stands_out = [_strange_share(own[place], own[ring]) for own, _ in ways]
-        in_front = (
-            way for way, share in zip(ways, stands_out, strict=True) if share >= max(stands_out) - _STRANGE_SHARE
-        )
+        bar = max(stands_out) - _STRANGE_SHARE
+        in_front = (way for way, share in zip(ways, stands_out, strict=True) if share >= bar)
         if all(_unfound(own, known, place, _grown(changed, 9) & inside) > tolerance for own, known in in_front):
             return False
     return True
@@ -82,12 +81,8 @@ def _equally_blurred(frames: list[Pixels], inside: Mask) -> tuple[list[Pixels], 
 
 def _sharper_by(one: Pixels, other: Pixels, axis: int, inside: Mask) -> float:
     """In most of the places that show anything, so that one bright shirt does not count."""
-    ours, theirs = (
-        cv2.resize(
-            np.square(cv2.Sobel(own, cv2.CV_32F, axis, 1 - axis)) * inside, (10, 10), interpolation=cv2.INTER_AREA
-        )
-        for own in (one, other)
-    )
+    edges = (np.square(cv2.Sobel(own, cv2.CV_32F, axis, 1 - axis)) * inside for own in (one, other))
+    ours, theirs = (cv2.resize(own, (10, 10), interpolation=cv2.INTER_AREA) for own in edges)
     shown = np.minimum(ours, theirs) >= np.quantile(np.minimum(ours, theirs), 0.75)
     return float(np.median((ours[shown] + 4) / (theirs[shown] + 4)))
 

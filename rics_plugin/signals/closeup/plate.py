@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.ExifTags import Base
 
+from rics_plugin.core.text import parse_date
 from rics_plugin.library.colour import reduce_to_srgb
-from rics_plugin.library.decode import Decoder, Picture
-from rics_plugin.library.metadata import parse_date
-from rics_plugin.library.photo_file import PhotoFile
+from rics_plugin.library.decode import Decoder
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Size: TypeAlias = tuple[int, int]  # width and height
@@ -55,7 +54,7 @@ _UPRIGHT = dict(zip((1, 2, 4, 3, 5, 6, 8, 7), TURNS, strict=True))  # by EXIF's 
 class Plate:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._picture = self._decode(GLIMPSE_SIDE)
+        self._picture = Decoder(GLIMPSE_SIDE, as_stored=True).decode_at(path)
         self.size, self.is_raw, self.metadata = self._picture.size, self._picture.is_raw, self._picture.metadata
         self.upright = _UPRIGHT.get(self._picture.orientation, Turn())
         image = self._picture.image
@@ -65,10 +64,6 @@ class Plate:
         self.is_lossless = image.format in _LOSSLESS and image.info.get("compression") != "jpeg"
         self._format = image.format
         self._is_still = image.format == "MPO" or self._picture.frames == 1
-
-    def _decode(self, side: int) -> Picture:
-        with open(self._path, "rb") as stream:
-            return Decoder(side, as_stored=True).decode(PhotoFile(self._path, stream))
 
     @property
     def area(self) -> int:
@@ -122,7 +117,7 @@ class Plate:
 
     def _image(self, size: Size) -> Image.Image:
         if min(self._picture.image.size) < min(*size, *self.size):
-            self._picture = self._decode(min(size))
+            self._picture = Decoder(min(size), as_stored=True).decode_at(self._path)
         return self._picture.image
 
 

@@ -120,9 +120,8 @@ def find_neighbours(
         places, offered = nearest(some(points, new), some(points, intact_rows), count, effort)
         gains = offered[:, 0] > similarities[intact_rows, -1]
         gainers = intact_rows[gains]
-        both = _closest_first(
-            np.hstack([found[gainers], new[places[gains]]]), np.hstack([similarities[gainers], offered[gains]])
-        )
+        candidates = np.hstack([found[gainers], new[places[gains]]])
+        both = _closest_first(candidates, np.hstack([similarities[gainers], offered[gains]]))
         found[gainers], similarities[gainers] = (values[:, :count] for values in both)
         changed = np.concatenate([changed, gainers])
     for block in in_blocks(len(changed), 32):

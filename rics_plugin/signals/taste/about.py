@@ -3,21 +3,22 @@
 A passage that cannot be read has no effect. Nor have those around it whose meaning it could change.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from rics_plugin.models.categories import singulars
-from rics_plugin.signals.taste import doubt
 from rics_plugin.signals.taste.clause import LIKED, Form, read_clause
-from rics_plugin.signals.taste.lexicon import SCORED, Role
+from rics_plugin.signals.taste.lexicon import AFTERTHOUGHT, REMARK, SCORED, Role
 from rics_plugin.signals.taste.lists import Item, Lists, Opinion
 from rics_plugin.signals.taste.passages import Passage, passages, pieces
 from rics_plugin.signals.taste.subject import Subject
 from rics_plugin.signals.taste.words import UnsureError, Word, holds, require
 
 _HEADING_OPENERS = ("things", "stuff", "what", "photos", "pictures", "that")
+_OPINIONS = [role for role in SCORED if role is not Role.DEGREE]
 
 
 class Unread(NamedTuple):
@@ -144,9 +145,9 @@ def _spread_doubt(entries: Sequence[_Entry]) -> None:
         earlier, later = own[: own.index(entry)], own[own.index(entry) + 1 :]
         if place and not (doubtful.is_bullet or doubtful.is_heading):
             for other in earlier or sentences[entries[place - 1].passage.sentence]:
-                other.is_read = other.is_read and not doubt.takes_back(doubtful, other.passage, other.scores)
-        framed = later if doubt.frames_its_sentence(doubtful) else []
-        if doubt.frames_the_next(doubtful) and place + 1 < len(entries):
+                other.is_read = other.is_read and not takes_back(doubtful, other.passage, other.scores)
+        framed = later if frames_its_sentence(doubtful) else []
+        if frames_the_next(doubtful) and place + 1 < len(entries):
             framed = later or sentences[entries[place + 1].passage.sentence]
         for other in framed:
             other.is_read = False
@@ -172,3 +173,44 @@ def _guess_subjects(words: Sequence[Word]) -> list[str]:
     groups = [list(run) for is_subject, run in runs if is_subject]
     known = [" ".join(word.text for word in run) for run in groups if holds(run, Role.THING, Role.NAME)]
     return list(dict.fromkeys(known or [word.text for word in words if word.can(Role.PLURAL)]))
+
+
+def takes_back(doubtful: Passage, earlier: Passage, scores: Sequence[tuple[Subject, float]]) -> bool:
+    """It could, unless it is about something else, or is a plain remark that points the same way."""
+    words = doubtful.words
+    if holds(words, Role.RETRACTION) or _begins(doubtful, AFTERTHOUGHT):
+        return True
+    is_threat = doubtful.follows(Role.AND) and not holds(earlier.words, Role.SPEAKER, Role.IS)  # "Lose them and ..."
+    if doubtful.sentence == earlier.sentence and (is_threat or holds(words, Role.FRAME)):
+        return True
+    refers_back = holds(words, Role.THEM) or any(_nouns(subject.words) & _nouns(words) for subject, _ in scores)
+    if holds(words, Role.THING, Role.THE_REST) and not refers_back:
+        return False
+    if not _is_remark(doubtful) or doubtful.follows(Role.BUT) or holds(words, Role.NOT):
+        return True
+    opinions = [word.roles[role] for word in words for role in _OPINIONS if role in word.roles]
+    return any(opinion * score < 0 for opinion in opinions for _, score in scores)
+
+
+def frames_its_sentence(doubtful: Passage) -> bool:
+    """As "if I were mad" does, and "I am a birder" does not."""
+    is_statement = _is_remark(doubtful) or holds(doubtful.words[:1], Role.SPEAKER, Role.THE, Role.THING)
+    return holds(doubtful.words, Role.FRAME, Role.COLON) or not is_statement
+
+
+def frames_the_next(doubtful: Passage) -> bool:
+    """As "the following is a lie" does."""
+    return holds(doubtful.words, Role.RETRACTION) and not holds(doubtful.words, Role.THING)
+
+
+def _begins(passage: Passage, pattern: str) -> bool:
+    return bool(re.match(rf"(?:{pattern})\b", " ".join(word.text for word in passage.words)))
+
+
+def _is_remark(passage: Passage) -> bool:
+    return passage.follows(Role.BECAUSE) or _begins(passage, REMARK)
+
+
+def _nouns(words: Sequence[Word]) -> set[str]:
+    nouns = [word.text for word in words if word.can(Role.THING, Role.NAME, Role.PLURAL)]
+    return {form for noun in nouns for form in (noun, *singulars(noun))}

@@ -88,9 +88,7 @@ class Lists:
     def _contrary(self, clause: Clause) -> float:
         if self.waiting or not self.opinion:
             require(self.waiting or self._is_first)
-            require(
-                not any(item.clause.form is Form.MENTION or item.clause.subject.is_reversed for item in self.waiting)
-            )
+            require(not any(own.clause.form is Form.MENTION or own.clause.subject.is_reversed for own in self.waiting))
             return DISLIKED
         before = self.opinion.clause
         if clause.is_negated:

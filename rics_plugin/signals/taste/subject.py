@@ -51,9 +51,8 @@ class Subject(NamedTuple):
         if len(self.words) > 1 and (score < 0) != is_clutter:  # "extra dog photos", "screenshot blockers"
             require(not (holds(self.words, Role.UNKNOWN) and holds(self.words, Role.THING)))
         if score > 0:
-            require(
-                not (is_clutter and (self.is_some or holds(self.words, Role.LINK, Role.SHOWING)))
-            )  # "keep memes in the cloud"
+            # "keep memes in the cloud"
+            require(not (is_clutter and (self.is_some or holds(self.words, Role.LINK, Role.SHOWING))))
             return score
         # The fault may lie with the photos and not with what they show: "bad photos of dogs", "cars in my views".
         is_flawed = bool(qualities) or (holds(self.words, Role.FLAW) and holds(self.words, Role.THING))
@@ -101,9 +100,8 @@ def read_subject(cursor: Cursor) -> Subject:
     while words and words[-1].can(Role.PICTURES, Role.LINK, Role.THE):
         words.pop()
     require(not all(map(_is_quality, words)))
-    return Subject(
-        words, holds(opening, Role.ALL), is_reversed, is_some=any(word.text in ("some", "other") for word in opening)
-    )
+    is_some = any(word.text in ("some", "other") for word in opening)
+    return Subject(words, holds(opening, Role.ALL), is_reversed, is_some=is_some)
 
 
 def _take_count(cursor: Cursor, opening: Sequence[Word]) -> None:

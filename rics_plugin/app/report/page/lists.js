@@ -2,12 +2,6 @@
 
 const KEEPERS_AT_ONCE = 24;
 const OTHERS_AT_FIRST = 12;
-const PROBLEM_WORDS = {
-  unreadable: "Could not be read, and is left untagged",
-  unlisted: "Could not be looked into",
-  failed: "Could not be written",
-  held_back: "Held back, so that nothing is lost",
-};
 
 function showCloseCalls() {
   // A lesser frame adds no doubt to its best one, and the user's own order is no call of ours.
@@ -25,7 +19,7 @@ function showProblems() {
   const { length } = data.problems;
   find("#problems p").textContent = length ? `${counted(length, "file")} to look into.` : "None: every file could be read.";
   paged(find("#problems ul"), find("#more-problems"), data.problems, 10, (problem) =>
-    element("li", {}, problem.path, element("span", {}, `${PROBLEM_WORDS[problem.kind]}: ${problem.cause}`)),
+    element("li", {}, problem.path, element("span", {}, `${data.problemHeadings[problem.kind]}: ${problem.cause}`)),
   );
 }
 

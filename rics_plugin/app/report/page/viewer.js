@@ -3,13 +3,7 @@
 const likeness = (row) =>
   `${lacksStandIn(row) ? "No close stand-in" : "Stand-in"}: ${Math.max(0, photos.similarity[row])}% alike`;
 
-function reasonInWords(row) {
-  if (photos.pinnedBy[row]) return `${photos.kept[row] ? "Pinned" : "Archived"} by ${photos.pinnedBy[row]}.`;
-  if (photos.relation[row]) return photos.relation[row];
-  if (photos.set[row] >= 0) return "It is decided as one with its versions and the copies that hold more.";
-  if (reasonOf(row) === "distinct") return "It repeats no other photo.";
-  return photos.kept[row] ? "One of the photos that together hold the most information." : "Within the budget, other photos add more.";
-}
+const reasonInWords = (row) => [data.causes[photos.cause[row]], photos.relation[row]].filter(Boolean).join(" ");
 
 function originalUrl(row) {
   // Bytes that are no text arrive as lone surrogates.

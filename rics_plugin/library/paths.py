@@ -1,17 +1,14 @@
-"""Matches files against the folders and patterns that users write in the config."""
+"""Folders as users write them in the config: patterns to match, and a server's names for them."""
 
 import os
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, product
+from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
-
-def fold(text: str) -> str:
-    """One spelling for names that differ only in case or in how an accent is encoded."""
-    return unicodedata.normalize("NFC", text).casefold()
+from rics_plugin.core.text import fold
 
 
 class Patterns:
@@ -45,9 +42,9 @@ class Patterns:
             return []
         inside = fold(path[len(prefix) :])
         places = accumulate(inside.split(os.sep), "{}/{}".format) if self._plain else ()
-        return [pattern for place in places for pattern in self._plain.get(prefix + place, ())] + [
-            pattern for own, spec, pattern in self._specs if own == prefix and spec.match_file(inside + "/" * is_folder)
-        ]
+        plain = [pattern for place in places for pattern in self._plain.get(prefix + place, ())]
+        name = inside + "/" * is_folder
+        return plain + [pattern for own, spec, pattern in self._specs if own == prefix and spec.match_file(name)]
 
 
 def _line(pattern: str, root: str) -> str:
@@ -61,3 +58,28 @@ def _line(pattern: str, root: str) -> str:
     pattern = re.sub(r"^([#!])", r"\\\1", re.sub(r"^\./", "/", fold(pattern)))
     # "[2019] Rome" is far more often a folder's name than a character class.
     return re.sub(r"([\[\]])", r"\\\1", pattern)
+
+
+class PathMap:
+    def __init__(self, folders: Mapping[Path, str], roots: Sequence[str], is_relative: bool) -> None:
+        """`is_relative` paths start at the top of the server's photos. With no `folders`, both see the same photos."""
+        self._relative = is_relative
+        pairs = {str(local): remote for local, remote in folders.items()}
+        pairs = pairs or {root: "" if is_relative else root for root in roots}
+        self._pairs = [(os.path.join(local, ""), self._folder(remote)) for local, remote in pairs.items()]
+
+    def _folder(self, remote: str) -> str:
+        folder = f"{PurePosixPath('/', remote)}/".replace("//", "/")
+        return folder.lstrip("/") if self._relative else folder
+
+    def to_server(self, path: str) -> str | None:
+        return _translate(path, self._pairs)
+
+    def to_local(self, path: str) -> str | None:
+        return _translate(path, ((remote, local) for local, remote in self._pairs))
+
+
+def _translate(path: str, pairs: Iterable[tuple[str, str]]) -> str | None:
+    fitting = [(old, new) for old, new in pairs if path.startswith(old)]
+    old, new = max(fitting, key=lambda pair: len(pair[0]), default=("", ""))
+    return new + path[len(old) :] if fitting else None

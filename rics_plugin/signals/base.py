@@ -1,0 +1,53 @@
+"""A signal is something that is measured of every photo, once for each content."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from PIL import Image
+
+from rics_plugin.core.arrays import Floats
+from rics_plugin.core.registry import Registry
+from rics_plugin.models.model import Model
+from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.ledger import Ledger, lead_content
+from rics_plugin.store.matrix import FeatureMatrix
+from rics_plugin.store.repositories import Measurements
+
+
+class Signal(Protocol):
+    name: str  # it is stored under this name
+    version: int  # raising it has every photo measured again, though not embedded
+
+    def measure(self, picture: Image.Image) -> bytes:
+        """Runs in a worker. The picture is the model's input: upright, in sRGB, and squashed to a small square."""
+
+    def favour(self, shots: Ledger, values: Iterable[bytes | None]) -> Floats | float:
+        """A factor above 0 for each shot, on its claim to a place in a budget. `values` are read as they are used."""
+        return 1
+
+
+class Workbench(NamedTuple):
+    """What it takes to measure photos, and to keep the results."""
+
+    catalogue: Catalogue
+    matrix: FeatureMatrix
+    model: Model
+    workers: int
+
+
+SIGNALS = Registry[Signal]("rics.signals", __package__, {"glance": "glance:Glance", "sketch": "sketches:Sketch"})
+
+
+def all_signals() -> list[Signal]:
+    return [SIGNALS[name]() for name in SIGNALS.names()]
+
+
+def favour_of(shots: Ledger, measurements: Measurements, signals: Iterable[Signal] = ()) -> Floats:
+    """By default by all signals. What the user starred or edited is no accident, however dark or soft."""
+    favour: Floats = np.ones(len(shots))
+    for own in signals or all_signals():
+        favour = favour * own.favour(shots, map(partial(measurements.get, own), map(lead_content, shots.files)))
+    is_meant = ((shots.rating > 0) | shots.edited | (shots.pin > 0)) & ~shots.gone
+    return np.where(is_meant, favour.clip(1), favour)
