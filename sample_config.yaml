@@ -29,8 +29,9 @@ always_keep:
   ## Photos with at least this many stars are always kept. Accepts 1 to 5 stars, or 6 to pin nothing
   ## by stars.
   #min_rating: 4
-  ## Photos with one of these tags, or a tag below it, are always kept. Accepts a list of tags.
-  #tags: [Family, People/Grandma]
+  ## Photos with one of these tags or a tag below it, of these people or in these albums, are always
+  ## kept. Accepts a list of tags.
+  #tags: [Family, People/Grandma, Albums/Wedding]
   ## Photos here are always kept. Written like the entries of exclude. Accepts a list of folders,
   ## files or patterns.
   #paths: [2019/Wedding]
@@ -49,13 +50,16 @@ sidecar:
   #only_archived: false
 
 host:
-  ## Your photo manager. rics also reads digiKam's database, and calls the two servers if given a
-  ## url. Accepts digikam, darktable, photoprism, immich or none.
-  #name: digikam
-  ## Where digiKam's database is. By default it is found through digiKam's own settings. Accepts the
-  ## path of digikam4.db, or its folder.
+  ## Your photo manager. auto finds the first three on this machine, and else writes as for digiKam.
+  ## Accepts auto, digikam, darktable, lightroom, photoprism, immich or none.
+  #name: auto
+  ## Others that read the same folders. By default, those on this machine that have photos there.
+  ## Accepts a list of such names.
+  #shared_with: [digikam]
+  ## Where the photo manager's database is. By default it is found through that program's own
+  ## settings. Accepts digikam4.db, darktable's library.db, a .lrcat, or the folder of one.
   #database: ~/Pictures/digikam4.db
-  ## For a database that rics cannot read (MySQL): confirms that digiKam writes all metadata to
+  ## For a database that rics cannot read (MySQL): confirms that its program saves all metadata to
   ## files. Accepts true or false.
   #writes_metadata: false
   ## Where PhotoPrism or Immich runs. Accepts an http or https address.

@@ -10,14 +10,16 @@ from typing import NamedTuple
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import BadFileError, HostError, RicsError, cause
 from rics_plugin.core.progress import track
-from rics_plugin.hosts.base import Visit, host_of, if_readable
+from rics_plugin.hosts.base import Visit, if_readable
+from rics_plugin.hosts.found import hosts_of
 from rics_plugin.library.scan import Scan, scan_mounted
 from rics_plugin.sidecars.base import sidecar_folder
-from rics_plugin.sidecars.files import Attempts, SidecarNames, only_count
+from rics_plugin.sidecars.files import Attempts, only_count
 from rics_plugin.sidecars.folder import FolderFormat
+from rics_plugin.sidecars.names import SidecarNames
 from rics_plugin.sidecars.xmp.merge import Merger, read_sidecar
 from rics_plugin.sidecars.xmp.undo import Seeds, has_ours, removal
-from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.catalogue import HOST_DATABASES, Catalogue
 from rics_plugin.store.owners import Overlaps, own_state, state_to_try
 from rics_plugin.store.records import Problem, list_problems
 from rics_plugin.store.state import daemon_lock, editing, is_held, writing
@@ -56,15 +58,17 @@ def preview_clean(settings: Settings) -> Cleaned:
 
 def _clean(catalogue: Catalogue, settings: Settings, attempt: Attempts, vetted: Callable[[Visit], Visit]) -> Cleaned:
     scan, folder, changes = scan_mounted(settings.roots), sidecar_folder(settings), []
-    tagged, names, stamps = _tagged(scan, attempt), SidecarNames(scan.sidecars), scan.photos | scan.videos
+    host = hosts_of(settings, catalogue.notes[HOST_DATABASES])
+    tagged, stamps = _tagged(scan, attempt), scan.photos | scan.videos
+    names = SidecarNames(scan.sidecars, host.dialects)
     users, notes, on_server, host_error = names.users(stamps), list[str](), 0, None
     photos = set(chain.from_iterable(users[sidecar] for sidecar in tagged))
-    with contextlib.closing(host_of(settings).visit(catalogue, lambda: scan.photos, nothing_moved=False)) as visit:
+    with contextlib.closing(host.visit(catalogue, lambda: scan.photos, nothing_moved=False)) as visit:
         if tagged:
             seeds = Seeds.of(catalogue, {photo: stamps[photo] for photo in sorted(photos)}, settings.workers)
-            merger = Merger(seeds, vetted(visit).database, catalogue.synced.all())
+            merger = Merger(seeds, vetted(visit).databases, catalogue.synced.all(), names)
             for path in track(tagged, "Cleaning", len(tagged)):
-                change = attempt(path, partial(removal, path, users[path], names, merger, seeds, catalogue.folder))
+                change = attempt(path, partial(removal, path, users[path], merger, seeds, catalogue.folder))
                 changes += [change.deletes] * change.altered if change else []
         if folder and isinstance(format := folder.format, FolderFormat):
             for path in track(files := sorted(folder.files()), "Cleaning the sidecar folder", len(files)):

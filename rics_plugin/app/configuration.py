@@ -9,9 +9,11 @@ import platformdirs
 
 from rics_plugin.config import Settings
 from rics_plugin.config.loading import read_config
+from rics_plugin.config.schema import FIND_HOST
 from rics_plugin.core.budget import Budget
 from rics_plugin.core.errors import UsageError
-from rics_plugin.hosts.base import HOSTS, host_of
+from rics_plugin.hosts.base import HOSTS
+from rics_plugin.hosts.found import hosts_of
 from rics_plugin.sidecars.base import writable_formats
 
 
@@ -27,13 +29,13 @@ class ConfigSource:
         return (self.named_file or usual).expanduser().absolute()
 
     def load(self) -> Settings:
-        choices = {"host": HOSTS.names, "format": writable_formats}
+        choices = {"host": lambda: [FIND_HOST, *HOSTS.names()], "format": writable_formats}
         settings = read_config(self.file, choices) if self.named_file or self.file.exists() else Settings()
         if self.library is not None:
             settings = settings.in_folders([os.path.realpath(os.path.expanduser(self.library))])
         if self.keep is not None:
             settings = settings.model_copy(update={"keep": self.keep})
-        if clashes := [*_clashes(settings), *host_of(settings).clashes()]:
+        if clashes := [*_clashes(settings), *hosts_of(settings).clashes()]:
             raise UsageError("\n".join(f"{self.file}: {clash}" for clash in clashes))
         places = {name: tuple(self._find(path, settings) for path in paths) for name, paths in settings.examples}
         return settings.model_copy(update={"examples": settings.examples.model_copy(update=places)})

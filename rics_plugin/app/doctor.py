@@ -8,7 +8,8 @@ from pathlib import Path
 
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import DamagedStateError, RicsError, cause
-from rics_plugin.hosts.base import Finding, host_of
+from rics_plugin.hosts.base import Finding
+from rics_plugin.hosts.found import hosts_of
 from rics_plugin.library.paths import Patterns
 from rics_plugin.library.scan import TEMP_PREFIX, TEMP_SUFFIX, Scan, scan_library
 from rics_plugin.models.head import Head
@@ -33,9 +34,9 @@ def examine_setup(settings: Settings) -> Iterator[Finding]:
         with reading(state) as catalogue:
             if catalogue:
                 catalogue.roots.use(settings.roots)
-            yield from host_of(settings).check(scan, catalogue, settings.workers)
+            yield from hosts_of(settings).check(scan, catalogue, settings.workers)
     except DamagedStateError as error:
-        yield from host_of(settings).check(scan, None, settings.workers)
+        yield from hosts_of(settings).check(scan, None, settings.workers)
         yield Finding("problem", "state", str(error), "Run `rics run`.")
 
 

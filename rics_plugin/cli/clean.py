@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from rics_plugin.app.clean import clean, preview_clean
 from rics_plugin.cli import output
-from rics_plugin.hosts.base import host_of
+from rics_plugin.hosts.found import hosts_of
 
 
 def main(arguments: Namespace) -> int:
@@ -21,6 +21,6 @@ def main(arguments: Namespace) -> int:
         if result.host_error:
             lines.append(f"The server failed: {result.host_error}. Run `rics clean` again when it answers.")
         if not arguments.dry_run and result.deleted + result.edited:
-            lines += filter(None, [host_of(settings).after_clean])
+            lines += filter(None, (host.after_clean for host in hosts_of(settings).members))
         output.show(lines + result.notes)
     return int(bool(result.problems or result.host_error))

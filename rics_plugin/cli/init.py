@@ -7,7 +7,7 @@ from rics_plugin.cli import output
 from rics_plugin.config import Settings
 from rics_plugin.config.describe import sample_config
 from rics_plugin.core.errors import UsageError
-from rics_plugin.hosts.base import host_of
+from rics_plugin.hosts.found import hosts_of
 
 
 def main(arguments: Namespace) -> int:
@@ -22,5 +22,7 @@ def main(arguments: Namespace) -> int:
     if arguments.json:
         output.show_json({"config": str(file), "library": library})
     else:
-        output.show([f"Wrote {file}", *host_of(Settings()).setup_steps.splitlines()])
+        hosts = hosts_of(Settings().in_folders([os.path.realpath(library)]))
+        steps = [line for host in hosts.members for line in host.setup_steps.splitlines()]
+        output.show([f"Wrote {file}", f"Sidecars will be written for {hosts.in_words}.", *steps])
     return 0

@@ -61,6 +61,10 @@ def count_lines(report: PassReport) -> list[str]:
     return lines
 
 
+def host_lines(report: PassReport) -> list[str]:
+    return [f"Sidecars are written for {report.written_for}."] if report.written_for else []
+
+
 def interest_lines(report: PassReport) -> list[str]:
     """How each preference was read, so that a misreading is plain."""
     rows = []

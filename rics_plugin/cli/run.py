@@ -26,5 +26,7 @@ def main(arguments: Namespace) -> int:
         done = f"Embedded {report.embedded:,} and tagged {report.written:,}."
         if arguments.dry_run:
             done = f"Dry run: {report.pending:,} would be tagged. `rics report --dry-run` shows the choice."
-        output.show([*output.count_lines(report), *output.interest_lines(report), done, *remarks])
+        output.show(
+            [*output.count_lines(report), *output.interest_lines(report), done, *output.host_lines(report), *remarks]
+        )
     return int(report.failed > 0 or bool(report.host_error))

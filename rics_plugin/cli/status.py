@@ -37,7 +37,11 @@ def main(arguments: Namespace) -> int:
         if report.photos and (bits := report.perceived_information):
             weighted = f", {bits['popularity_weighted']:,} weighted by popularity" if report.interests else ""
             lines.append(f"  perceived information (PI): {bits['paper']:,} bits{weighted}")
-        lines += [*output.interest_lines(report), f"{kind}: {report.finished[:19].replace('T', ' ')}"]
+        lines += [
+            *output.interest_lines(report),
+            *output.host_lines(report),
+            f"{kind}: {report.finished[:19].replace('T', ' ')}",
+        ]
     if health["pass_running"]:
         lines.append(f"A pass is running, with {health['indexed']:,} files indexed.")
     if health["failure"]:

@@ -19,7 +19,7 @@ def main(arguments: Namespace) -> int:
     def tell(report: PassReport) -> None:
         """Says only what is new, so that an idle daemon leaves a quiet log."""
         counts = f"{report.photos:,} photos: keep {report.keep:,}, archive {report.archive:,}."
-        remarks = output.problem_lines(report)
+        remarks = output.host_lines(report) + output.problem_lines(report)
         if arguments.json:
             output.show_json(report._asdict())
         if report.embedded or report.written or counts not in said:

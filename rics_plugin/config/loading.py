@@ -14,6 +14,7 @@ from rics_plugin.config.schema import Section, Settings, suggestion
 from rics_plugin.core.errors import UsageError, cause
 
 MAX_CONFIG_BYTES = 1_000_000
+_PLAIN_HOST_KEYS = {"name", "shared_with", "database", "writes_metadata", "paths"}
 _short = reprlib.Repr()
 _short.maxstring, _short.maxlevel = 200, 2
 
@@ -90,7 +91,7 @@ def _explain(fault: ErrorDetails) -> str:
         section = type(field.default)
     names = list(section.model_fields)
     # A password may have been put into the address, or under a key of the user's own invention.
-    is_secret = keys[:1] == ["host"] and keys[1:2] not in (["name"], ["database"], ["writes_metadata"], ["paths"])
+    is_secret = keys[:1] == ["host"] and _PLAIN_HOST_KEYS.isdisjoint(keys[1:2])
     found = f"{'.'.join(keys) or 'top level'}: found {'a value' if is_secret else _short.repr(fault['input'])}"
     if fault["type"] == "extra_forbidden":
         return f"{found}, but there is no such key; accepted: {', '.join(names)}.{suggestion(keys[-1], names)}"

@@ -15,6 +15,7 @@ from rics_plugin.core.budget import FORMS, Budget
 from rics_plugin.core.text import usable_text
 
 MAX_INTERESTS, MAX_PHRASE, MAX_ABOUT, MAX_PATH = 200, 200, 5000, 4096
+FIND_HOST = "auto"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -136,8 +137,8 @@ class AlwaysKeep(Section):
     tags: Texts = option(
         (),
         accepts="a list of tags",
-        about="Photos with one of these tags, or a tag below it, are always kept.",
-        example="[Family, People/Grandma]",
+        about="Photos with one of these tags or a tag below it, of these people or in these albums, are always kept.",
+        example="[Family, People/Grandma, Albums/Wedding]",
     )
     paths: Texts = option(
         (),
@@ -159,23 +160,32 @@ class ExamplePhotos(Section):
     )
 
 
+HostName = Annotated[str, _any_case, _registered("host")]
+
+
 class HostSettings(Section):
-    name: Annotated[str, _any_case, _registered("host")] = option(
-        "digikam",
-        accepts="digikam, darktable, photoprism, immich or none",
-        about="Your photo manager. rics also reads digiKam's database, and calls the two servers if given a url.",
-        example="digikam",
+    name: HostName = option(
+        FIND_HOST,
+        accepts="auto, digikam, darktable, lightroom, photoprism, immich or none",
+        about="Your photo manager. auto finds the first three on this machine, and else writes as for digiKam.",
+        example="auto",
+    )
+    shared_with: Annotated[tuple[HostName, ...], _one_or_many] = option(
+        (),
+        accepts="a list of such names",
+        about="Others that read the same folders. By default, those on this machine that have photos there.",
+        example="[digikam]",
     )
     database: Location | None = option(
         None,
-        accepts="the path of digikam4.db, or its folder",
-        about="Where digiKam's database is. By default it is found through digiKam's own settings.",
+        accepts="digikam4.db, darktable's library.db, a .lrcat, or the folder of one",
+        about="Where the photo manager's database is. By default it is found through that program's own settings.",
         example="~/Pictures/digikam4.db",
     )
     writes_metadata: bool = option(
         False,
         accepts="true or false",
-        about="For a database that rics cannot read (MySQL): confirms that digiKam writes all metadata to files.",
+        about="For a database that rics cannot read (MySQL): confirms that its program saves all metadata to files.",
         example="false",
     )
 

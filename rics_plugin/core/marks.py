@@ -34,6 +34,27 @@ _BOOKKEEPING = re.compile(
 )
 
 
+class Face(NamedTuple):
+    """A named face. Its box is a centre and a size, in shares of the picture's width and height."""
+
+    name: str
+    x: float
+    y: float
+    width: float
+    height: float
+    is_upright: bool = False  # in the picture as it is shown. XMP has it in the picture as it is stored
+
+    def upright(self, orientation: int) -> "Face":
+        """By EXIF's orientation."""
+        if self.is_upright:
+            return self
+        x = 1 - self.x if orientation in (2, 3, 7, 8) else self.x
+        y = 1 - self.y if orientation in (3, 4, 6, 7) else self.y
+        x, y = round(x, 6), round(y, 6)
+        box = (y, x, self.height, self.width) if orientation >= 5 else (x, y, self.width, self.height)
+        return Face(self.name, *box, is_upright=True)
+
+
 class Marks(NamedTuple):
     rating: int | None = None  # -1 is rejected
     pick: int = 0  # 1 accepted or favourite, -1 rejected
@@ -44,6 +65,8 @@ class Marks(NamedTuple):
     dates: frozenset[float] = frozenset()  # of its capture, by the wall clock
     utc_dates: frozenset[float] = frozenset()  # as Google Photos has it, which may be the time of the upload
     places: frozenset[Place] = frozenset()
+    albums: frozenset[str] = frozenset()  # of a host, that the user has put it in; levels joined by "/"
+    faces: frozenset[Face] = frozenset()  # of those `names` that have a box
 
     @property
     def rejected(self) -> bool:
@@ -79,7 +102,8 @@ def _sets(marks: Marks) -> tuple[frozenset[Any], ...]:
 def marks_from_json(text: str) -> Marks:
     rating, pick, edited, *lists = json.loads(text)
     sets: list[frozenset[Any]] = [frozenset(tuple(v) if isinstance(v, list) else v for v in own) for own in lists]
-    return Marks(rating, pick, edited, *sets)
+    marks = Marks(rating, pick, edited, *sets)
+    return marks._replace(faces=frozenset(map(Face._make, marks.faces)))
 
 
 def highest(all_marks: Iterable[Marks]) -> Marks:
@@ -106,11 +130,13 @@ class Kind(StrEnum):
     STARS = "stars"  # one holding for each star, so that four stars hold three
     PICK = "pick"
     LABEL = "label"
+    GROUP = "group"  # it leads one in a host
     MEMO = "memo"
     TITLE = "title"
     CAPTION = "caption"
     NAME = "name"
     KEYWORD = "keyword"
+    ALBUM = "album"
     SET_DATE = "set-date"  # one that the user gave it, in a host or a side file
     POSITION = "position"
     DATE = "date"  # that it has one at all
@@ -166,6 +192,7 @@ def holdings_of(marks: Marks, in_photos: Marks) -> Holdings:
     """`marks` are a shot's from all sources, and `in_photos` those inside its pictures. One value is one holding."""
     held = {*marks.held, *in_photos.held, *keyword_holdings(marks.tags | in_photos.tags, marks.names)}
     held.update(holding(Kind.STARS, str(star)) for star in range(min(marks.rating or 0, 5)))
+    held.update(holding(Kind.ALBUM, album) for album in marks.albums)
     places = [place for place in marks.places if not any(_is_near(place, own) for own in in_photos.places)]
     held.update(map(_place_holding, (*in_photos.places, *places)))
     held.update(holding(Kind.SET_DATE, str(round(date))) for date in _set_dates(marks, in_photos.dates))

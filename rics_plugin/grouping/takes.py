@@ -25,8 +25,8 @@ _SAME_COLOUR, _LIKE_COLOUR = 0.3, 0.6
 _SAME_LIGHT, _RETAKE_LIGHT, _BURST_LIGHT = 1.25, 1.6, 1.85
 _AS_SHARP = 0.08
 _FULL_SIZE = 0.6  # of the largest frame's pixels
-_WORK = {Kind.EDIT, Kind.STARS, Kind.PICK, Kind.LABEL, Kind.MEMO}
-_WORDS = {Kind.TITLE, Kind.CAPTION, Kind.NAME, Kind.KEYWORD}  # often given to a whole series at once
+_WORK = {Kind.EDIT, Kind.STARS, Kind.PICK, Kind.LABEL, Kind.GROUP, Kind.MEMO}
+_WORDS = {Kind.TITLE, Kind.CAPTION, Kind.NAME, Kind.KEYWORD, Kind.ALBUM}  # often given to a whole series at once
 _SAME_SCREEN = (Likeness.SAME, Likeness.RESAVED, Likeness.REDUCED)
 
 

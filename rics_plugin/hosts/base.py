@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
-from rics_plugin.config import HostSettings, Settings
+from rics_plugin.config import HostSettings
 from rics_plugin.core.errors import HostError
 from rics_plugin.core.marks import Decision, Marks
 from rics_plugin.core.registry import Registry
@@ -17,6 +17,7 @@ from rics_plugin.library.index import Shot
 from rics_plugin.library.names import name_number
 from rics_plugin.library.scan import Scan, Stamp
 from rics_plugin.sidecars.base import Survey
+from rics_plugin.sidecars.dialect import UNKNOWN_HOST, Dialects
 from rics_plugin.sidecars.files import Change
 from rics_plugin.store.catalogue import Catalogue
 
@@ -82,24 +83,22 @@ class Visit:
     """One command's dealings with a host."""
 
     error: str | None = None  # why `marks` are only those last seen
+    is_unchanged: bool = False  # it is known to say what it said at the last pass, so `digests` is spared
+    database_files: Mapping[str, str] = {}  # that it reads, by host; they are kept in the note HOST_DATABASES
 
     @cached_property
     def marks(self) -> Mapping[str, Marks]:
         """What the user has said in the host, by file. It adds to what the files say."""
         return {}
 
-    def digests(self) -> Digests | None:
-        """Of all that it says, or None if nothing has changed since the last pass."""
+    def digests(self) -> Digests:
+        """Of all that it says."""
         return digest((path, name_number(own.to_json())) for path, own in self.marks.items())
 
     @cached_property
-    def database(self) -> HostDatabase | None:
-        """Raises HostError if it cannot be read and something is at stake."""
-        return None
-
-    @property
-    def database_file(self) -> str | None:
-        return None
+    def databases(self) -> Sequence[HostDatabase]:
+        """Those that a sidecar can overwrite. Raises HostError if one cannot be read and something is at stake."""
+        return ()
 
     def guard(self, ledger: Ledger, families: set[str], resync: bool) -> Guard:
         return Guard()
@@ -118,7 +117,7 @@ class Visit:
 def if_readable(visit: Visit) -> Visit:
     """For a dry run, which can do without a database."""
     try:
-        _ = visit.database
+        _ = visit.databases
     except HostError as error:
         log.warning("A real run would stop here. %s", error)
         return Visit()
@@ -131,11 +130,26 @@ class Host(Protocol):
     settings: HostSettings
     roots: Sequence[str]
     sidecar_folder: Path | None
+    title: str = ""  # as its makers spell it
+    database_names: Sequence[str] = ()  # patterns by which a host.database is known to be its own
     setup_steps: str = ""  # printed by `rics init`
     after_clean: str = ""  # what is left for the user to do
 
     def __init__(self, settings: HostSettings, roots: Sequence[str], sidecar_folder: Path | None) -> None:
         self.settings, self.roots, self.sidecar_folder = settings, roots, sidecar_folder
+
+    @property
+    def dialects(self) -> Dialects:
+        """Several where it is not known which version reads the sidecars."""
+        return UNKNOWN_HOST
+
+    def is_installed(self) -> bool:
+        """Whether this user has its settings. Asked of every host where the config names none, so it must be quick."""
+        return False
+
+    def has_library(self) -> bool | None:
+        """Whether it has photos in these folders, or None if that cannot be told. It is quick, and never raises."""
+        return None
 
     def clashes(self) -> Iterator[str]:
         """Faults of the config, each as "key: found ...; accepted: ..."."""
@@ -160,17 +174,15 @@ class Host(Protocol):
 
 
 class NoHost(Host):
-    pass
+    title = "no photo manager in particular"
 
 
-class Darktable(Host):
-    after_clean = "In darktable, import the folders again, or delete the tags rics-keep and rics-archive there."
-
-
-_BUILT_IN = {"digikam": "digikam:DigiKam", "darktable": "base:Darktable", "photoprism": "photoprism:PhotoPrism"}
-_BUILT_IN |= {"immich": "immich:Immich", "none": "base:NoHost"}
+_BUILT_IN = {
+    "digikam": "digikam:DigiKam",
+    "darktable": "darktable:Darktable",
+    "lightroom": "lightroom:Lightroom",
+    "photoprism": "photoprism:PhotoPrism",
+    "immich": "immich:Immich",
+    "none": "base:NoHost",
+}
 HOSTS = Registry[Host]("rics.hosts", __package__, _BUILT_IN)
-
-
-def host_of(settings: Settings) -> Host:
-    return HOSTS[settings.host.name](settings.host, settings.roots, settings.sidecar.own_folder)

@@ -7,6 +7,7 @@ from pydantic import AliasPath, BaseModel, Field
 
 from rics_plugin.hosts.server import News, Rest, Server, ServerError, read_token
 from rics_plugin.library.paths import PathMap
+from rics_plugin.sidecars.dialect import Dialect, Dialects, Name
 from rics_plugin.sidecars.files import Change
 
 PAGE = 1000
@@ -24,6 +25,9 @@ class _Page(BaseModel):
 
 
 class Immich(Server):
+    title = "Immich"
+    dialects = Dialects([Dialect((Name.LONG, Name.SHORT), imports_short=True, hides_photo=False, edits_tags_list=True)])
+
     @cached_property
     def _rest(self) -> Rest:
         return Rest(self.settings, "/api", {"x-api-key": read_token(self.settings)})

@@ -10,6 +10,7 @@ from pydantic import AliasPath, BaseModel, Field
 from rics_plugin.core.marks import DECISION_TAGS
 from rics_plugin.hosts.server import News, Rest, Server, ServerError, read_token
 from rics_plugin.library.paths import PathMap
+from rics_plugin.sidecars.dialect import Dialect, Dialects
 from rics_plugin.sidecars.files import Change
 
 PAGE = 1000
@@ -38,6 +39,8 @@ class _Photo(BaseModel):
 
 
 class PhotoPrism(Server):
+    title, dialects = "PhotoPrism", Dialects([Dialect(hides_photo=False)])
+
     @cached_property
     def _rest(self) -> Rest:
         return Rest(self.settings, "/api/v1", {"Authorization": f"Bearer {read_token(self.settings)}"})

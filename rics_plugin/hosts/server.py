@@ -141,7 +141,7 @@ class _ServerVisit(Visit):
 
     @cached_property
     def marks(self) -> Mapping[str, Marks]:
-        table, inside = self._catalogue.favourites, tuple(self._catalogue.roots.prefixes.values())
+        table, inside = self._catalogue.server_marks, tuple(self._catalogue.roots.prefixes.values())
         old = new = set(table.all())
         try:
             new = {path for path in self._server.photos(favourites=True) if path.startswith(inside)}
@@ -149,7 +149,7 @@ class _ServerVisit(Visit):
             self.error = str(error)
         table.forget(old - new)
         for path in new - old:
-            table.put(path, None)
+            table.put(path, Marks(pick=1))
         return dict.fromkeys(new, Marks(pick=1))
 
     def publish(self, tags: Tags) -> Delivery:

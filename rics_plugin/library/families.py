@@ -51,6 +51,13 @@ def digest(states: Iterable[tuple[str, int]]) -> Digests:
     return digests
 
 
+def summed(parts: Iterable[Digests]) -> Digests:
+    total: Digests = {}
+    for part in parts:
+        total |= {family: (total.get(family, 0) + own) & _64_BITS for family, own in part.items()}
+    return total
+
+
 def digest_scan(scan: Scan) -> Digests:
     files = (zip(stamps, map(hash, stamps.values()), strict=True) for stamps in scan.kinds)
     links = ((one, name_number(other)) for pair in scan.links.items() for one, other in (pair, pair[::-1]))

@@ -13,7 +13,8 @@ from rics_plugin.library.index import Index, Shot
 from rics_plugin.library.paths import PathMap, Patterns
 from rics_plugin.library.scan import sidecars_on_disk, split_suffix, stamp_of
 from rics_plugin.library.side_files import SideFiles
-from rics_plugin.sidecars.files import Change, SidecarNames
+from rics_plugin.sidecars.files import Change
+from rics_plugin.sidecars.names import SidecarNames
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import SidecarSummary, Summaries, Synced
 
@@ -89,7 +90,7 @@ class SidecarFormat(Protocol):
     def read(self, path: str) -> SidecarSummary | None:
         """None for a blank file. One that cannot be understood raises BadFileError, which pins its photo."""
 
-    def writer(self, catalogue: Catalogue, survey: Survey, host: "HostDatabase | None") -> Writer:
+    def writer(self, catalogue: Catalogue, survey: Survey, hosts: Sequence["HostDatabase"]) -> Writer:
         raise TypeError(f"{type(self).__name__} is only read")
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from rics_plugin.core.marks import Marks
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.xmp.packet import Packet
+from rics_plugin.sidecars.dialect import Dialect
 from rics_plugin.store.records import Seed
 
 
@@ -15,8 +16,8 @@ from rics_plugin.store.records import Seed
 class TaggedFile:
     path: str
     stamp: Stamp
-    sidecar: Stamp | None  # of the one that hosts read for it
-    carried: str | None  # the host's values when we last wrote that
+    sidecar: Stamp | None  # of the one that this host reads for it
+    carried: Any  # this host's values when we last wrote that, or None
     seed: Callable[[], Seed]
 
     @cached_property
@@ -35,10 +36,13 @@ Weigher = Callable[[TaggedFile, Marks, Marks], Opinion]  # from the marks in its
 
 class Carried(NamedTuple):
     replaced: dict[str, Any]  # the sidecar's former values, where the photo itself does not hold them
-    values: dict[str, str]  # for `TaggedFile.carried`, by path
+    values: dict[str, Any]  # for `TaggedFile.carried`, by path; they are stored as JSON
 
 
 class HostDatabase(Protocol):
+    name: str  # the host's, as in the config
+    dialect: Dialect
+
     def weighers(self, paths: Iterable[str]) -> Mapping[str, Weigher]:
         """For the files that it knows."""
 

@@ -1,4 +1,4 @@
-"""Which sidecars a photo has, and how one is changed without ever being torn."""
+"""How a sidecar is changed without ever being torn."""
 
 import contextlib
 import errno
@@ -7,64 +7,18 @@ import secrets
 import shutil
 import stat
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rics_plugin.core.errors import BadFileError, BadSidecarError, ChangedMeanwhileError, HeldBackError, cause
-from rics_plugin.library.scan import SIDECAR_SUFFIX, TEMP_PREFIX, TEMP_SUFFIX, Scan, Stamp, split_suffix, stamp_of
-from rics_plugin.library.side_files import darktable_versions
+from rics_plugin.library.scan import TEMP_PREFIX, TEMP_SUFFIX, Stamp, stamp_of
 
 MAX_SIDECAR_BYTES = 32_000_000
 # digiKam rescans only when the newer of photo and sidecar has moved by 2 s or more.
 _MTIME_STEP_NS = 3_000_000_000
 _ATTEMPTS = 3
 _FOLDER_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT)
-
-
-class SidecarNames:
-    def __init__(self, sidecars: Iterable[str]) -> None:
-        self._by_stem = defaultdict(list)
-        for path in sorted(sidecars):
-            self._by_stem[split_suffix(path)[0]].append(path)
-        self.versions: dict[str, list[str]] = {}  # darktable's further sidecars, by photo
-        self._withheld: dict[str, list[str]] = {}
-
-    @classmethod
-    def of(cls, scan: Scan) -> "SidecarNames":
-        """Leaves out the short names that an excluded file has too."""
-        names = cls(scan.sidecars)
-        names.versions = darktable_versions(scan)
-        stems = {split_suffix(path)[0] for path in scan.excluded} - scan.photos.keys() - scan.videos.keys()
-        names._withheld = {stem: names._by_stem.pop(stem) for stem in stems & names._by_stem.keys()}
-        return names
-
-    def withheld(self, photo: str) -> list[str]:
-        """Its sidecars that must not get its tag."""
-        return self._withheld.get(split_suffix(photo)[0], [])
-
-    def existing(self, photo: str) -> list[str]:
-        """Short names (photo.xmp) before long ones (photo.jpg.xmp), as digiKam prefers them."""
-        return self._by_stem.get(photo.rpartition(".")[0], []) + self._by_stem.get(photo, [])
-
-    def users(self, photos: Iterable[str]) -> defaultdict[str, list[str]]:
-        """For each sidecar, those of `photos` that it belongs to."""
-        users = defaultdict(list)
-        for photo in photos:
-            for sidecar in self.existing(photo):
-                users[sidecar].append(photo)
-        return users
-
-    def main(self, photo: str) -> str:
-        """The one that digiKam reads, which may not exist yet. It overlooks an upper-case .XMP."""
-        for stem in (split_suffix(photo)[0], photo):
-            if spellings := self._by_stem.get(stem):
-                if stem + SIDECAR_SUFFIX in spellings:
-                    return stem + SIDECAR_SUFFIX
-                if os.path.exists(stem + SIDECAR_SUFFIX):  # this file system ignores case
-                    return spellings[0]
-        return photo + SIDECAR_SUFFIX
 
 
 def read_bytes(path: str, limit: int) -> tuple[bytes, Stamp | None]:

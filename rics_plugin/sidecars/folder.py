@@ -47,7 +47,7 @@ class FolderFormat(SidecarFormat):
 
         return Change(1, write if new else partial(files.delete_sidecar, path, stamp), deletes=not new)
 
-    def writer(self, catalogue: Catalogue, survey: Survey, host: object) -> Writer:
+    def writer(self, catalogue: Catalogue, survey: Survey, hosts: object) -> Writer:
         assert survey.folder
         return _FolderWriter(self, survey.folder, catalogue.folder_sidecars, survey)
 

@@ -11,7 +11,8 @@ from rics_plugin.library.index import Index
 from rics_plugin.library.scan import Stamp, split_suffix, stamp_of
 from rics_plugin.library.side_files import SideFiles
 from rics_plugin.sidecars.base import SidecarFolder, Survey, formats_beside_photos
-from rics_plugin.sidecars.files import SidecarNames
+from rics_plugin.sidecars.dialect import Dialects
+from rics_plugin.sidecars.names import SidecarNames
 from rics_plugin.store.catalogue import Catalogue, Note
 from rics_plugin.store.records import SidecarSummary, Summaries, Synced
 from rics_plugin.store.repositories import PathTable
@@ -21,7 +22,7 @@ _Read = Callable[[str], SidecarSummary | None]
 _FOLDER_IN_USE = Note("sidecar folder", "")
 
 
-def survey_sidecars(catalogue: Catalogue, index: Index, folder: SidecarFolder | None) -> Survey:
+def survey_sidecars(catalogue: Catalogue, index: Index, folder: SidecarFolder | None, dialects: Dialects) -> Survey:
     scan, side_files, formats = index.scan, SideFiles(index.scan), formats_beside_photos()
     owners, stamps = chain(index.contents, index.unreadable, scan.links), scan.sidecars | scan.sides
     needed = {side: stamps[side] for path in owners for side in side_files.of(path)}
@@ -29,7 +30,7 @@ def survey_sidecars(catalogue: Catalogue, index: Index, folder: SidecarFolder | 
     beside = _summaries(catalogue.sidecars, stored, needed, lambda path: formats[split_suffix(path)[1]].read(path))
     in_folder, sharing = _survey_folder(catalogue, index, folder) if folder else ({}, {})
     synced = catalogue.synced.of(index.families)
-    return Survey(index, SidecarNames.of(scan), side_files, beside, synced, folder, in_folder, sharing)
+    return Survey(index, SidecarNames.of(scan, dialects), side_files, beside, synced, folder, in_folder, sharing)
 
 
 def check_sidecar_folder(catalogue: Catalogue, folder: SidecarFolder) -> None:

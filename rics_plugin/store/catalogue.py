@@ -1,7 +1,7 @@
 """The state's SQLite file, as a few small repositories that commit together."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -12,7 +12,7 @@ from rics_plugin.store import repositories
 from rics_plugin.store.repositories import Connection, Descriptions, Measurements, PathTable, Roots
 
 T = TypeVar("T")
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 CATALOGUE_NAME = "catalogue.sqlite"
 _TABLES = """notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL);
@@ -32,7 +32,7 @@ class Note(Generic[T]):
 
 
 LIBRARY = Note[Sequence[str]]("library", ())  # the roots of the last pass or dry run
-HOST_DATABASE = Note[str | None]("host database", None)  # as the last pass found it
+HOST_DATABASES = Note[Mapping[str, str]]("host databases", {})  # by host, as the last pass found them
 HOST_SERVER = Note[str | None]("host server", None)  # the one that has been told
 RAW_SIZES_OF_FORMAT_1 = Note[Sequence[int]]("RAW sizes of format 1", ())  # it named each RAW by all its bytes
 
@@ -59,7 +59,7 @@ class Catalogue:
         self.sidecars = PathTable(db, roots, "sidecars", repositories.SUMMARIES)  # and side files
         self.folder_sidecars = PathTable(db, roots, "folder_sidecars", repositories.SUMMARIES)  # by their photo's path
         self.synced = PathTable(db, roots, "synced", repositories.SYNCED)
-        self.favourites = PathTable(db, roots, "favourites", repositories.BARE)  # as a server last gave them
+        self.server_marks = PathTable(db, roots, "server_marks", repositories.MARKS)  # as it last gave them
         self.told = PathTable(db, roots, "told", repositories.DECISIONS)  # what a server was last told
 
     @property

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from rics_plugin.core.marks import Kind, Marks, highest, holding, holdings_of, marks_from_json, pack_holdings
 from rics_plugin.library.index import Files
 from rics_plugin.library.scan import is_raw
+from rics_plugin.library.xmp.opinion import read_marks
 from rics_plugin.library.xmp.packet import Packet
 from rics_plugin.library.xmp.seed import read_seed
 from rics_plugin.store.arrays import load_arrays, save_arrays
@@ -40,9 +41,20 @@ WITH kinds (ending, of_sketches, name, version) AS ({_COMPARISON_KINDS})
 UPDATE notes SET name = 'host database' WHERE name = 'digikam';
 UPDATE notes SET name = 'host server' WHERE name = 'server';
 UPDATE notes SET name = 'sidecar folder' WHERE name = 'yaml folder';
-DELETE FROM notes WHERE name IN ('register', 'digikam state');
 DELETE FROM blobs WHERE name IN ('digests of files', 'digests of digikam', 'digests of favourites', 'unsettled');
 DROP TABLE details; DROP TABLE inspections; DROP TABLE comparisons"""
+_TO_SEVERAL_HOSTS = """UPDATE notes SET name = 'host databases',
+    json = iif(json = 'null', '{}', '{"digikam": ' || json || '}') WHERE name = 'host database';
+DELETE FROM notes WHERE name IN ('register', 'digikam state')"""
+# What stands in each column that a table by path once lacked.
+_ADDED_COLUMNS = {
+    "family": "stored_family(path)",
+    "unshown": f"'{Marks().to_json()}'",
+    "carried": """iif(host IS NULL, '{}', '{"digikam": ' || host || '}')""",
+    "form": "''",
+    "is_ours": "0",
+    "marks": f"'{Marks(pick=1).to_json()}'",  # of a server's favourites
+}
 
 
 def bring_up_to_date(catalogue: Catalogue) -> None:
@@ -51,15 +63,14 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
     db.execute("BEGIN IMMEDIATE")
     if version:
         save_claims(catalogue, load_claims(catalogue))  # up to format 2 they follow from the register
-        _rebuild_tables(catalogue, version)
-        _rename_columns(catalogue)
-        if version < 3:
-            read_seeds(catalogue)
-            note_missed_marks(db)
-            if version == 1:
-                verdicts_to_ledgers(catalogue)
-            fill_ledgers(catalogue)
-        db.execute("DROP TABLE former_facts")
+        if version < 4:
+            db.execute("ALTER TABLE facts RENAME TO former_facts")
+        _rebuild_path_tables(catalogue, version)
+        if version < 4:
+            _from_format_3(catalogue, version)
+        for statement in _TO_SEVERAL_HOSTS.split(";"):
+            db.execute(statement)
+        _read_faces(catalogue)
     else:
         catalogue.create_tables()
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -67,25 +78,48 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
     db.execute("VACUUM")  # or the dropped tables would keep their room
 
 
-def _rebuild_tables(catalogue: Catalogue, version: int) -> None:
-    db, lacking_families = catalogue.db, [table.name for table in catalogue.path_tables if version < 3]
+def _rebuild_path_tables(catalogue: Catalogue, version: int) -> None:
+    db = catalogue.db
+    renamed = {"server_marks": "favourites"} | ({"folder_sidecars": "yaml_sidecars"} if version < 4 else {})
     db.sqlite.create_function("stored_family", 1, stored_family)
-    db.sqlite.create_function("packed", 2, lambda *values: struct.pack("<dd", *values))
-    db.execute("DROP INDEX IF EXISTS yaml_sidecars_by_family")
-    db.execute("ALTER TABLE yaml_sidecars RENAME TO folder_sidecars")
-    for table in ("facts", *lacking_families):
-        db.execute(f"ALTER TABLE {table} RENAME TO former_{table}")
+    names = [table.name for table in catalogue.path_tables]
+    for name in names:
+        db.execute(f"DROP INDEX IF EXISTS {renamed.get(name, name)}_by_family")
+        db.execute(f"ALTER TABLE {renamed.get(name, name)} RENAME TO former_{name}")
     catalogue.create_tables()
+    for name in names:
+        had = db.columns(f"former_{name}")
+        columns = ", ".join(own if own in had else _ADDED_COLUMNS[own] for own in db.columns(name))
+        db.execute(f"INSERT INTO {name} SELECT {columns} FROM former_{name}")
+        db.execute(f"DROP TABLE former_{name}")
+    # They say more than was read of them. The rows stay, to show where each lay.
+    db.execute("UPDATE sidecars SET ctime_ns = -1")
+    if version < 3:
+        db.execute("UPDATE folder_sidecars SET ctime_ns = -1")
+
+
+def _from_format_3(catalogue: Catalogue, version: int) -> None:
+    """Or from an earlier one."""
+    db = catalogue.db
+    db.sqlite.create_function("packed", 2, lambda *values: struct.pack("<dd", *values))
     for statement in _TO_MEASUREMENTS.split(";"):
         db.execute(statement)
-    for table in lacking_families:
-        unshown = [Marks().to_json()] * (table == "synced")
-        if table != "sidecars":  # they say more than was read of them
-            columns = f"*, {'?, ' * len(unshown)}stored_family(path)"
-            db.execute(f"INSERT INTO {table} SELECT {columns} FROM former_{table}", unshown)
-        db.execute(f"DROP TABLE former_{table}")
-    if lacking_families:  # read again too, but they show that the folder was in use
-        db.execute("UPDATE folder_sidecars SET size = -1")
+    _rename_columns(catalogue)
+    if version < 3:
+        read_seeds(catalogue)
+        note_missed_marks(db)
+        if version == 1:
+            verdicts_to_ledgers(catalogue)
+        fill_ledgers(catalogue)
+    db.execute("DROP TABLE former_facts")
+
+
+def _read_faces(catalogue: Catalogue) -> None:
+    for content, text in catalogue.db.execute("SELECT content, marks FROM facts").fetchall():
+        if (marks := marks_from_json(text)).names:
+            faces = read_marks(Packet(catalogue.descriptions.seed(content).xmp)).faces
+            query = "UPDATE facts SET marks = ? WHERE content = ?"
+            catalogue.db.execute(query, (marks._replace(faces=faces).to_json(), content))
 
 
 def _rename_columns(catalogue: Catalogue) -> None:

@@ -34,9 +34,11 @@ class PassLog:
         self._report = Note[dict[str, Any]]("last dry run" if slot is Slot.DRY_RUN else "last pass", {})
 
     def report(self) -> PassReport | None:
-        """None until one has gone through. Earlier releases knew no corrections."""
+        """None until one has gone through. Earlier releases knew no corrections, and did not name their host."""
         stored = self._notes[self._report]
-        return PassReport(**dict[str, Any](on_top=0, over_budget=0) | stored) if stored else None
+        return (
+            PassReport(**dict[str, Any](on_top=0, over_budget=0, hosts=[], written_for="") | stored) if stored else None
+        )
 
     def save_report(self, report: PassReport | None) -> None:
         self._notes[self._report] = report._asdict() if report else {}

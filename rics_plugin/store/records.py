@@ -32,6 +32,7 @@ class SidecarSummary(NamedTuple):
     marks: Marks = Marks()
     decision: Decision | None = None
     consistent: bool = False  # every list shows that decision and no other
+    is_ours: bool = False  # rics made it
     error: str | None = None
 
 
@@ -42,8 +43,9 @@ class Synced(NamedTuple):
     """What a file's sidecar was last brought in line with."""
 
     content: bytes
-    host: str | None  # the host's values, as JSON
+    carried: Mapping[str, Any]  # the values in each host's database, by its name
     unshown: Marks = Marks()  # those inside the photo that the sidecar has never had, and so cannot overrule
+    form: str = ""  # what it was shaped for; see `Dialects.form`
 
 
 class Problem(TypedDict):
@@ -133,3 +135,5 @@ class PassReport(NamedTuple):
     offers: list[Offer]
     notes: list[str]
     problems: list[Problem]
+    hosts: list[str]
+    written_for: str  # the same in words, with how they were chosen

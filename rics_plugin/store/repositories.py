@@ -2,14 +2,14 @@
 
 import json
 import os
-import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar, cast
 
-from rics_plugin.core.marks import Decision, marks_from_json
+from rics_plugin.core.marks import Decision, Marks, marks_from_json
+from rics_plugin.core.sqlite import connect
 from rics_plugin.library.families import family_of
 from rics_plugin.library.names import home_folder
 from rics_plugin.library.scan import Stamp
@@ -23,13 +23,16 @@ _CONTENT_BYTES = 16
 class Connection:
     def __init__(self, file: Path, is_writable: bool) -> None:
         self.is_writable = is_writable
-        self.sqlite = sqlite3.connect(f"{file.as_uri()}?mode={'rwc' if is_writable else 'ro'}", uri=True, timeout=30)
+        self.sqlite = connect(file, "mode=rwc" if is_writable else "mode=ro")
         self.execute = self.sqlite.execute
 
     def value(self, query: str, *values: object) -> Any:
         """The first, or None."""
         row = self.execute(query, values).fetchone()
         return row and row[0]
+
+    def columns(self, table: str) -> list[str]:
+        return [name for (name,) in self.execute("SELECT name FROM pragma_table_info(?)", (table,))]
 
     def put(self, table: str, *values: object) -> None:
         if self.is_writable:  # what a reader works out on the way is not kept
@@ -85,8 +88,9 @@ def _stamped(stamp: Stamp, *values: object) -> Sequence[object]:
     return stamp.size, str(stamp.mtime_ns), stamp.ctime_ns, *values
 
 
-def _summary(size: int, mtime: str, ctime: int, marks: str, tag: Decision | None, consistent: int) -> SidecarSummary:
-    return SidecarSummary(Stamp(size, int(mtime), ctime), marks_from_json(marks), tag, bool(consistent))
+def _summary(size: int, mtime: str, ctime: int, marks: str, tag: Decision | None, *flags: int) -> SidecarSummary:
+    consistent, is_ours = map(bool, flags)
+    return SidecarSummary(Stamp(size, int(mtime), ctime), marks_from_json(marks), tag, consistent, is_ours)
 
 
 FILES = Layout[FileRecord](
@@ -95,17 +99,17 @@ FILES = Layout[FileRecord](
     lambda record: _stamped(*record),
 )
 SUMMARIES = Layout[SidecarSummary](
-    "size INTEGER, mtime_ns TEXT, ctime_ns INTEGER, marks TEXT, decision TEXT, consistent INTEGER,",
+    "size INTEGER, mtime_ns TEXT, ctime_ns INTEGER, marks TEXT, decision TEXT, consistent INTEGER, is_ours INTEGER,",
     _summary,
-    lambda own: _stamped(own.stamp, own.marks.to_json(), own.decision, own.consistent),
+    lambda own: _stamped(own.stamp, own.marks.to_json(), own.decision, own.consistent, own.is_ours),
 )
 SYNCED = Layout[Synced](
-    "content BLOB, host TEXT, unshown TEXT,",
-    lambda content, host, unshown: Synced(content, host, marks_from_json(unshown)),
-    lambda own: (own.content, own.host, own.unshown.to_json()),
+    "content BLOB, carried TEXT, unshown TEXT, form TEXT,",
+    lambda content, carried, unshown, form: Synced(content, json.loads(carried), marks_from_json(unshown), form),
+    lambda own: (own.content, json.dumps(own.carried), own.unshown.to_json(), own.form),
 )
 DECISIONS = Layout[Decision | None]("decision TEXT,", lambda decision: decision, lambda decision: [decision])
-BARE = Layout[None]("", lambda: None, lambda _: [])
+MARKS = Layout[Marks]("marks TEXT,", marks_from_json, lambda marks: [marks.to_json()])
 
 
 @dataclass(frozen=True)

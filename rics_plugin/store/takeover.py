@@ -13,7 +13,7 @@ import numpy as np
 from rics_plugin.config import Settings
 from rics_plugin.core.arrays import in_blocks
 from rics_plugin.core.errors import RicsError
-from rics_plugin.store.catalogue import FORMAT_VERSION, HOST_DATABASE, HOST_SERVER, RAW_SIZES_OF_FORMAT_1, Catalogue
+from rics_plugin.store.catalogue import FORMAT_VERSION, HOST_DATABASES, HOST_SERVER, RAW_SIZES_OF_FORMAT_1, Catalogue
 from rics_plugin.store.claims import claims_without, load_claims, save_claims
 from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.ledger import Ledger
@@ -124,7 +124,7 @@ def copy_index(source: Catalogue, target: Catalogue, folder: Shared, matrix: Fea
     for table in ("facts", "seeds", "measurements"):
         query = f"SELECT * FROM {table} WHERE content = ?"
         rows = (row for own in contents for row in source.db.execute(query, (own,)))
-        _insert(target, table, _columns(source, table), rows)
+        _insert(target, table, source.db.columns(table), rows)
     sizes = {*target.notes[RAW_SIZES_OF_FORMAT_1], *source.notes[RAW_SIZES_OF_FORMAT_1]}
     target.notes[RAW_SIZES_OF_FORMAT_1] = sorted(sizes)
     theirs = FeatureMatrix(source, matrix.model)
@@ -138,8 +138,8 @@ def copy_tagging(source: Catalogue, target: Catalogue, folder: Shared, matrix: F
     """Besides the index, what the sidecars were last brought in line with, and what a server was told."""
     copy_index(source, target, folder, matrix)
     _copy_by_path(source, target, folder, [table.name for table in source.path_tables])
-    for note in (HOST_DATABASE, HOST_SERVER):
-        target.notes[note] = target.notes[note] or source.notes[note]
+    target.notes[HOST_DATABASES] = {**source.notes[HOST_DATABASES], **target.notes[HOST_DATABASES]}
+    target.notes[HOST_SERVER] = target.notes[HOST_SERVER] or source.notes[HOST_SERVER]
 
 
 def with_decisions(ledger: Ledger, source: Catalogue, folder: Shared, matrix: FeatureMatrix) -> Ledger:
@@ -155,10 +155,6 @@ def with_decisions(ledger: Ledger, source: Catalogue, folder: Shared, matrix: Fe
     theirs = replace(theirs, vector=matrix.rows_of(theirs), cluster_hash=np.zeros(len(theirs), int))
     joined = Ledger.joined([ledger, theirs]).by_path()
     return joined[np.argsort(joined.gone, kind="stable")]
-
-
-def _columns(catalogue: Catalogue, table: str) -> list[str]:
-    return [column[1] for column in catalogue.db.execute(f"PRAGMA table_info({table})")]
 
 
 def _inside(root: str, folder: str) -> bytes:
@@ -177,7 +173,7 @@ def _copy_by_path(source: Catalogue, target: Catalogue, folder: Shared, tables: 
     number, prefix = next(own for own in target.roots.prefixes.items() if ours.startswith(own[1]))
     old, new = _inside(folder.root, folder.theirs), _inside(prefix, folder.ours)
     for table in tables:
-        values = _columns(source, table)[2:-1]
+        values = source.db.columns(table)[2:-1]
         rows = _rows_in(source, folder, table, ["path", *values])
         moved = ((number, (own := new + path[len(old) :]), stored_family(own), *rest) for path, *rest in rows)
         _insert(target, table, ["root", "path", "family", *values], moved)

@@ -98,9 +98,9 @@ def test_commands_import_only_what_they_need(library, command, unwanted):
 def test_the_daemon_imports_nothing_large(unindexed, host):
     unindexed.configure(host=host)
     code = """import sys, pathlib, rics_plugin.cli.watch
-from rics_plugin.app.daemon.loop import ConfigSource, Patterns, Watcher, host_of, sidecar_folder
+from rics_plugin.app.daemon.loop import ConfigSource, Patterns, Watcher, hosts_of, sidecar_folder
 settings = ConfigSource(pathlib.Path(sys.argv[1])).load()
-host_of(settings).watched_files(), Watcher([], Patterns([], []), sidecar_folder(settings))
+hosts_of(settings).watched_files(), Watcher([], Patterns([], []), sidecar_folder(settings))
 print(*sys.modules)"""
     modules = subprocess.check_output([sys.executable, "-c", code, unindexed.config], text=True).split()
     assert set(modules).isdisjoint(["numpy", "PIL", "lxml", "urllib3", "pebble"])

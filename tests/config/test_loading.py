@@ -117,9 +117,10 @@ def test_the_sample_works_as_it_is_and_with_every_key_turned_on(load):
     sample = sample_config()
     assert load(sample).keep == Budget()
     lines = [line.replace("#", "", 1) if "# " not in line else line for line in sample.splitlines()]
-    assert load("\n".join(lines).replace("name: digikam", "name: immich")).always_keep.tags == (
+    assert load("\n".join(lines).replace("name: auto", "name: immich")).always_keep.tags == (
         "Family",
         "People/Grandma",
+        "Albums/Wedding",
     )
 
 

@@ -43,7 +43,10 @@ def test_doctor_clean_and_the_daemon_know_it(library, shoebox):
 def test_the_config_offers_it(unindexed, install):
     install("rics.hosts", "shoebox", "Shoebox")
     unindexed.configure(host="shoe")
-    assert "accepted: digikam, darktable, photoprism, immich, none or shoebox" in unindexed.rics("status").err
+    assert (
+        "accepted: auto, digikam, darktable, lightroom, photoprism, immich, none or shoebox"
+        in unindexed.rics("status").err
+    )
 
 
 def test_one_that_cannot_be_loaded_is_named(unindexed, install):

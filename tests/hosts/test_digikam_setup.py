@@ -3,8 +3,8 @@
 import pytest
 
 from rics_plugin.config import HostSettings, Settings
-from rics_plugin.hosts.base import host_of
 from rics_plugin.hosts.digikam.setup import Setup, find_setup
+from rics_plugin.hosts.found import hosts_of
 
 
 def write_settings(folder, text):
@@ -16,7 +16,7 @@ def write_settings(folder, text):
 def test_the_database_is_found_through_digikams_settings(home, folder):
     write_settings(home / folder, "Database Name[$e]=$HOME/Pictures/\nDatabase Type=QSQLITE")
     assert find_setup(HostSettings(), []) == Setup(home / "Pictures/digikam4.db", {})
-    assert host_of(Settings(host="darktable")).watched_files() == []
+    assert hosts_of(Settings(host="darktable")).watched_files() == []
 
 
 def test_a_database_among_the_photos_is_found_without_settings(home):

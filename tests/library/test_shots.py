@@ -19,7 +19,7 @@ from rics_plugin.library.scan import Scan, Stamp, scan_library, split_suffix
 from rics_plugin.library.shots import CAMERA, EXPORT, Facts, group_shots
 from rics_plugin.library.side_files import SideFiles, leaving_with
 from rics_plugin.sidecars.base import formats_beside_photos
-from rics_plugin.sidecars.files import SidecarNames
+from rics_plugin.sidecars.names import SidecarNames
 from tests.internals import hinted
 from tests.support import NOON, array, exif, picture, raw, video, xmp
 

@@ -19,11 +19,11 @@ def test_existing_names_are_updated_and_no_other_is_made(library):
         library.add(f"{name}.jpg", seed, xmp=xmp('xmp:Label="Red"'))
     for name in ("short.xmp", "both.xmp", "both.jpg.xmp", "upper.XMP"):
         (library / name).write_bytes(xmp('xmp:Rating="3"'))
+    library.configure(host="immich")
     library.run()
     sidecars = {file.name: Packet(file.read_bytes()) for file in library.root.glob("*.[xX][mM][pP]")}
     assert sidecars.keys() == {"short.xmp", "both.xmp", "both.jpg.xmp", "upper.XMP", "upper.jpg.xmp"}
     assert all((packet.get("rics:Decision"), packet.get("xmp:Rating")) == ("keep", "3") for packet in sidecars.values())
-    assert sidecars["upper.jpg.xmp"].get("xmp:Label") == "Red"
     assert library.run()["written"] == 0
 
 

@@ -71,13 +71,13 @@ def test_format_3(library, tmp_path, monkeypatch):
     as_if_never_moved(library)
     library.configure(keep="50%", host="none")
     expected = json.loads((tmp_path / "expected.json").read_text().replace("/former", str(tmp_path)))
+    expected["status"] = {"hosts": [], "written_for": ""} | expected["status"]
     for arguments, printed in expected.items():
         assert library.json(*arguments.split()) == printed, arguments
     monkeypatch.setattr(reader, "embed_files", lambda *_: pytest.fail("read again"))
     monkeypatch.setattr(Evidence, "_pool", property(lambda self: pytest.fail("looked at again")))
-    assert library.run() | {"finished": ""} == {name: expected["status"][name] for name in PassReport._fields} | {
-        "finished": ""
-    }
+    summary, steady = library.run(), set(PassReport._fields) - {"finished", "hosts", "written_for"}
+    assert {name: summary[name] for name in steady} == {name: expected["status"][name] for name in steady}
 
 
 def test_a_dry_run_of_format_3_is_carried_out(library, tmp_path):

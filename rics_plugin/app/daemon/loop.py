@@ -19,7 +19,7 @@ from rics_plugin.app.daemon.watcher import Watcher
 from rics_plugin.app.passes.options import Options
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import NotOwnerError, RicsError, UsageError
-from rics_plugin.hosts.base import host_of
+from rics_plugin.hosts.found import hosts_of
 from rics_plugin.library.paths import Patterns
 from rics_plugin.library.scan import database_stamps, folder_identity, stamp_of
 from rics_plugin.sidecars.base import sidecar_folder
@@ -89,7 +89,7 @@ class Daemon:
             if not (self._new_config or is_due or now >= next_scan):
                 self.stopping.wait(TICK_SECONDS)
                 continue
-            self._host_files, hints = host_of(self._settings).watched_files(), watcher.take_hints()
+            self._host_files, hints = hosts_of(self._settings).watched_files(), watcher.take_hints()
             if not (is_in_step and self._health["gets_events"] and now < next_scan):
                 hints = None
             database, due_since, result = database_stamps(self._host_files), None, self._pass(hints)

@@ -21,7 +21,7 @@ from rics_plugin.library.index import Index, Shot, in_groups
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.sidecars.base import SidecarFormat, Survey, Writer
 from rics_plugin.sidecars.files import Attempts, Change, Perform, only_count
-from rics_plugin.store.catalogue import HOST_DATABASE
+from rics_plugin.store.catalogue import HOST_DATABASES
 from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.ledger import fingerprint_of
 from rics_plugin.store.passes import PassLog, Slot
@@ -77,7 +77,7 @@ class Tagging:
     def _tag(self, part: Index) -> None:
         writes, visit, is_edited = self._writes, self.plan.surveyed.visit, self.guard.watch(part.contents)
         survey, shots = self.surveyor.shots(part, visit)
-        writer = self.format.writer(self.surveyor.catalogue, survey, visit.database)
+        writer = self.format.writer(self.surveyor.catalogue, survey, visit.databases)
         jobs, right = self._jobs(shots, writer)
         stale = self.guard.stale(survey, [(job.shot, job.decision) for job in right if job.decision])
         jobs += [job for job in right if not stale.isdisjoint(job.shot.paths)]
@@ -167,7 +167,7 @@ class Tagger:
         catalogue, surveyed = self.surveyor.catalogue, plan.surveyed
         # These go with the commit of the decisions, so that no kill can lose a write that they call for.
         Register(catalogue).save_unsettled(surveyed.files.families | plan.flipped)
-        catalogue.notes[HOST_DATABASE] = surveyed.visit.database_file
+        catalogue.notes[HOST_DATABASES] = surveyed.visit.database_files
         tried = DecisionStore(catalogue, Slot.DRY_RUN)
         if plan.is_new and (shown := tried.choice()) and shown.rehearses == plan.goal.rules:
             tried.save_choice(shown._replace(rehearses=""))

@@ -13,7 +13,7 @@ from rics_plugin.library.index import Shot
 from rics_plugin.library.scan import is_raw
 from rics_plugin.library.shots import EXPORT, Facts, group_shots
 from rics_plugin.sidecars.base import Survey
-from rics_plugin.sidecars.database import TaggedFile, Weigher
+from rics_plugin.sidecars.database import HostDatabase, Opinion, TaggedFile, Weigher
 from rics_plugin.signals.glance import Glance
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import SidecarSummary
@@ -34,9 +34,9 @@ class Gatherer:
         return cache(self.catalogue.descriptions.facts)
 
     @cached_property
-    def _weighers(self) -> Mapping[str, Weigher]:
-        index, host = self.survey.index, self.visit.database
-        return host.weighers([*index.contents, *index.scan.untagged_links]) if host else {}
+    def _weighers(self) -> list[tuple[HostDatabase, Mapping[str, Weigher]]]:
+        paths = [*self.survey.index.contents, *self.survey.index.scan.untagged_links]
+        return [(host, host.weighers(paths)) for host in self.visit.databases]
 
     @cached_property
     def _users(self) -> Mapping[str, list[str]]:
@@ -65,6 +65,9 @@ class Gatherer:
         holds = holdings_of(highest([marks, outside._replace(tags=frozenset())]), highest(f.marks for f in pictures))
         holds |= self._exports([contents[path] for path in paths])
         marks, decisions = highest([marks, outside]), {summary.decision for summary in summaries}
+        if marks.faces:
+            orientation = self.catalogue.descriptions.seed(contents[paths[0]]).exif.get("orientation", 1)
+            marks = marks._replace(faces=frozenset(face.upright(orientation) for face in marks.faces))
         return Shot(
             tuple((path, contents[path]) for path in paths),
             list(files)[len(paths) :],
@@ -109,17 +112,25 @@ class Gatherer:
         marks, at_risk = _in_files(own.marks, summaries, before.marks), False
         others = [survey.beside[side].marks.in_favour() for side in self._read_only(name)]
         others += [unshown[name]] if name in unshown else []
-        if weigh := self._weighers.get(name):
-            sidecar, seed = survey.index.scan.sidecars.get(survey.names.main(name)), self.catalogue.descriptions.seed
-            file = TaggedFile(name, stamp, sidecar, synced and synced.host, partial(seed, content))
-            marks, added, at_risk = weigh(file, marks, own.marks)
-            others.append(added)
+        if opinions := list(self._opinions_of_hosts(name, path, marks)):
+            marks, at_risk = highest(own.weighed for own in opinions), any(own.at_risk for own in opinions)
+            others += [own.added for own in opinions]
         elif name != path and not summaries:  # or the photo's own marks would undo what its sidecar overrules
             marks = Marks()
         marks = highest([marks, *others])
         if not own.marks.dates:  # hosts fall back on the file's time
             marks = marks._replace(dates=frozenset(d for d in marks.dates if not is_file_time(d, stamp.mtime_ns)))
         return marks if own.pixels else marks._replace(dates=frozenset()), at_risk
+
+    def _opinions_of_hosts(self, name: str, path: str, in_files: Marks) -> Iterator[Opinion]:
+        index, synced = self.survey.index, self.survey.synced.get(path)
+        content, seed = index.contents[path], self.catalogue.descriptions.seed
+        for host, weighers in self._weighers:
+            if weigh := weighers.get(name):
+                sidecar = index.scan.sidecars.get(self.survey.names.read_by(host.dialect, name))
+                carried = synced.carried.get(host.name) if synced else None
+                file = TaggedFile(name, index.stamp(path), sidecar, carried, partial(seed, content))
+                yield weigh(file, in_files, self._facts_of(content).marks)
 
     def _read_only(self, name: str) -> list[str]:
         sidecars = self.survey.names.existing(name)
@@ -131,7 +142,8 @@ class Gatherer:
         for side in chain.from_iterable(map(survey.side_files.of, names)):
             if error := survey.beside[side].error:
                 yield f"a sidecar that cannot be read, and so may hold stars ({os.path.basename(side)}: {error})"
-            if not set(paths).issuperset(self._users.get(side, ())):
+        for sidecar in chain.from_iterable(map(survey.names.once_tagged, names)):
+            if not set(paths).issuperset(self._users.get(sidecar, ())):
                 yield shared
         if any(summary.error for path in paths if (summary := survey.in_folder.get(path))):
             yield "a sidecar that cannot be read, and so may hold stars"
@@ -153,11 +165,18 @@ def _shown(sidecars: list[SidecarSummary]) -> Marks:
     return highest(summary.marks for summary in sidecars)
 
 
+def _less_seeded(marks: Marks, embedded: Marks) -> Marks:
+    rating, pick = None if marks.rating == embedded.rating else marks.rating, marks.pick * (marks.pick != embedded.pick)
+    return marks._replace(rating=rating, pick=pick)
+
+
 def _in_files(embedded: Marks, sidecars: list[SidecarSummary], embedded_before: Marks) -> Marks:
     """A sidecar overrules the photo where it has an opinion of its own."""
     if not sidecars:
         return embedded
     marks = _shown(sidecars)
+    if len(sidecars) > 1:  # what we copied from the photo into one is no opinion against the other's
+        marks = highest(_less_seeded(own.marks, embedded_before) if own.is_ours else own.marks for own in sidecars)
     if embedded != embedded_before:
         marks = marks.after_edit(embedded_before, embedded)
     # Once we have tagged it the sidecar holds the photo's tags, so one that it lacks was removed.

@@ -58,8 +58,9 @@ def _run_pass(settings: Settings, options: Options) -> PassReport:
         before = ledger = DecisionStore(catalogue).ledger()
         report = None
         for _ in range(_MOST_ROUNDS):
-            applied, delivery = _one_round(Steps(catalogue, settings, options), ledger, options)
-            ledger, report = applied.plan.decisions.ledger, report_of(applied, delivery, settings.roots, report)
+            applied, delivery = _one_round(steps := Steps(catalogue, settings, options), ledger, options)
+            ledger = applied.plan.decisions.ledger
+            report = report_of(applied, delivery, settings.roots, steps.hosts, report)
             if options.dry_run or not (overtaken := frozenset(applied.writes.overtaken)):
                 break
             options = replace(options, hints=overtaken, afresh=False, resync=False, retry_unreadable=False)

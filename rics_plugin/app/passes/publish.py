@@ -16,6 +16,7 @@ from rics_plugin.config.schema import Hooks
 from rics_plugin.core.budget import Budget, format_size
 from rics_plugin.core.errors import cause
 from rics_plugin.hosts.base import Delivery, Tags
+from rics_plugin.hosts.found import Hosts
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.ledger import Correction, Ledger, Reason, all_paths
 from rics_plugin.store.passes import Slot
@@ -41,7 +42,9 @@ def publish(catalogue: Catalogue, applied: Applied, resync: bool) -> Delivery:
     return delivery
 
 
-def report_of(applied: Applied, delivery: Delivery, roots: list[str], earlier: PassReport | None) -> PassReport:
+def report_of(
+    applied: Applied, delivery: Delivery, roots: list[str], hosts: Hosts, earlier: PassReport | None
+) -> PassReport:
     """`earlier` is that of the rounds before."""
     (plan, slot, choice, index, writes), ledger = applied, applied.plan.decisions.ledger
     shots, kept, budget = ledger.present, ledger.present.kept, plan.goal.budget
@@ -81,6 +84,8 @@ def report_of(applied: Applied, delivery: Delivery, roots: list[str], earlier: P
         offers=list(choice.offers),
         notes=[*writes.notes, *delivery.notes, *choice.notes, *_notes(budget, choice, pinned, on_top)],
         problems=list_problems(unreadable=index.unreadable, unlisted=unlisted, failed=failed, held_back=held_back),
+        hosts=hosts.names,
+        written_for=hosts.in_words,
     )
 
 

@@ -17,14 +17,15 @@ from rics_plugin.app.passes.scan import Scanned, Scanner
 from rics_plugin.app.passes.survey import Pins, Surveyed, Surveyor
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import RicsError
-from rics_plugin.hosts.base import Visit, host_of, if_readable
+from rics_plugin.hosts.base import Visit, if_readable
+from rics_plugin.hosts.found import hosts_of
 from rics_plugin.library.index import Index
 from rics_plugin.library.paths import Patterns
 from rics_plugin.library.scan import Stamp
 from rics_plugin.models.model import Model
 from rics_plugin.sidecars.base import FORMATS, sidecar_folder
 from rics_plugin.signals.base import Workbench, all_signals
-from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.catalogue import HOST_DATABASES, Catalogue
 from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.passes import Slot
@@ -40,12 +41,15 @@ class Steps:
         exclude, folder, signals = Patterns(settings.exclude, settings.roots), sidecar_folder(settings), all_signals()
         self._versions = (__version__, matrix.identity, FORMATS.names(), [(own.name, own.version) for own in signals])
         pins = Pins(settings.always_keep, Patterns(settings.always_keep.paths, settings.roots))
-        rules = _digest(self._versions, settings.roots, settings.sidecar, settings.host)
+        self.hosts = hosts = hosts_of(settings, catalogue.notes[HOST_DATABASES])
+        rules = _digest(
+            self._versions, settings.roots, settings.sidecar, settings.host, hosts.names, hosts.dialects.key
+        )
         circumstances = Circumstances(rules, list(settings.exclude), settings.always_keep.model_dump())
         self.scanner = Scanner(catalogue, exclude, folder, circumstances, options.resync)
         self.indexer = Indexer(bench, self.scanner, signals, options.settle_seconds)
         self.owner = Owner(catalogue, matrix, settings)
-        self.surveyor = Surveyor(self.indexer, catalogue, folder, pins)
+        self.surveyor = Surveyor(self.indexer, catalogue, folder, hosts.dialects, pins)
         self.grouper = Grouper(bench, exclude, options.accept_missing)
         self.planner = Planner(bench, settings.examples, pins)
         self.tagger = Tagger(self.surveyor, FORMATS[settings.sidecar.format](), settings, options.resync)
@@ -63,7 +67,7 @@ class Steps:
         def photos() -> dict[str, Stamp]:
             return {path: record.stamp for path, record in self.catalogue.files.all().items()}
 
-        return host_of(self._settings).visit(self.catalogue, photos, scanned.nothing_left)
+        return self.hosts.visit(self.catalogue, photos, scanned.nothing_left)
 
 
 def _digest(*values: object) -> str:

@@ -16,10 +16,11 @@ from rics_plugin.library.families import Digests, differing, family_of
 from rics_plugin.library.index import Index, Shot, in_groups
 from rics_plugin.library.paths import Patterns
 from rics_plugin.sidecars.base import SidecarFolder, Survey
+from rics_plugin.sidecars.dialect import Dialects
 from rics_plugin.sidecars.survey import check_sidecar_folder, survey_sidecars
 from rics_plugin.signals.glance import GLANCE_VALUES, Glance
 from rics_plugin.signals.sketches import Sketch, outline
-from rics_plugin.store.catalogue import HOST_DATABASE, Catalogue
+from rics_plugin.store.catalogue import HOST_DATABASES, Catalogue
 from rics_plugin.store.ledger import SIGNS, Entry, Ledger
 from rics_plugin.store.register import Register
 from rics_plugin.store.takeover import Past
@@ -37,7 +38,8 @@ class Pins:
     def of(self, files: Iterable[str], marks: Marks) -> tuple[Decision | None, str]:
         """The words go on from "pinned by"."""
         wanted = self.wanted
-        own = "".join(f"/{fold(tag).strip()}/\n" for tag in (*marks.tags, *(f"People/{name}" for name in marks.names)))
+        people, albums = map("People/{}".format, marks.names), map("Albums/{}".format, marks.albums)
+        own = "".join(f"/{fold(tag).strip()}/\n" for tag in (*marks.tags, *people, *albums))
         if f"/{ALWAYS_ARCHIVE}/" in own and f"/{ALWAYS_KEEP}/" not in own:
             return "archive", f"your tag {ALWAYS_ARCHIVE}"
         causes = [f"your tag {ALWAYS_KEEP}"] if f"/{ALWAYS_KEEP}/" in own else []
@@ -87,12 +89,13 @@ class Surveyor:
     indexer: Indexer
     catalogue: Catalogue
     folder: SidecarFolder | None
+    dialects: Dialects
     pins: Pins
 
     def survey(self, measured: Measured, past: Past, visit: Visit) -> Surveyed:
         scanned, before = measured.scanned, past.ledger
         touched, host_digests = self.touched(scanned, before, visit)
-        if visit.database_file not in (None, self.catalogue.notes[HOST_DATABASE]):
+        if not visit.database_files.items() <= self.catalogue.notes[HOST_DATABASES].items():
             touched |= before.families(~before.gone & ~before.kept)  # it may have yet to meet their keepers
         index = replace(measured.files, families=measured.files.families | past.inherited)
         index = self.indexer.widened(index, scanned, touched)
@@ -100,7 +103,7 @@ class Surveyor:
 
     def touched(self, scanned: Scanned, before: Ledger, visit: Visit) -> tuple[set[str], Digests | None]:
         """The families of which the host or the config says something new, and the host's digests if they are new."""
-        last, digests = scanned.last, visit.digests()
+        last, digests = scanned.last, None if visit.is_unchanged else visit.digests()
         by_pins = self.pins.touched(AlwaysKeep(**last.always_keep), before.present, scanned.links) if last else set()
         by_host = set() if digests is None else differing(digests, Register(self.catalogue).digests("host"))
         return by_pins | by_host & scanned.digests.keys(), digests if by_host else None
@@ -117,7 +120,7 @@ class Surveyor:
         return Ledger.joined(parts).by_path(), embedded
 
     def shots(self, part: Index, visit: Visit) -> tuple[Survey, list[Shot]]:
-        survey = survey_sidecars(self.catalogue, part, self.folder)
+        survey = survey_sidecars(self.catalogue, part, self.folder, self.dialects)
         shots = Gatherer(survey, self.catalogue, visit).shots()
         self.catalogue.commit()
         return survey, shots
@@ -142,7 +145,7 @@ class Surveyor:
             rating=max(-1, min(marks.rating or 0, 5)),
             pick=marks.pick,
             edited=marks.edited,
-            has_tags=bool(marks.tags or marks.names),
+            has_tags=bool(marks.tags or marks.names or marks.albums),
             pin=SIGNS[pin],
             pin_cause=cause,
             tagged=SIGNS[shot.tagged],

@@ -1,13 +1,12 @@
 """digiKam's database, held against the files: what the user has said there, and what a sidecar must take from it."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
 from rics_plugin.core.errors import HeldBackError
-from rics_plugin.core.marks import Marks, label_holdings, real_places, text_holdings
+from rics_plugin.core.marks import Face, Kind, Marks, holding, label_holdings, real_places, text_holdings
 from rics_plugin.core.text import is_file_time, parse_date, real_dates
 from rics_plugin.hosts.digikam import fields
 from rics_plugin.hosts.digikam.database import Database
@@ -20,6 +19,7 @@ from rics_plugin.library.xmp.keywords import Tag, joined
 from rics_plugin.library.xmp.opinion import PICKS, TEXTS, numbered_labels
 from rics_plugin.library.xmp.packet import NOT_XML_TEXT, Packet
 from rics_plugin.sidecars.database import Carried, HostDatabase, Opinion, TaggedFile, Weigher
+from rics_plugin.sidecars.dialect import Dialect, Dialects
 from rics_plugin.store.records import Seed
 
 _NOT_SINGLE_VALUES = {"tags", "faces", "identity"}
@@ -34,7 +34,7 @@ class ThreeWayMerge:
 
     def __init__(self, record: Record, setup: Setup, file: TaggedFile) -> None:
         self.record, self.file, self.has_sidecar = record, file, bool(file.sidecar)
-        base = json.loads(file.carried) if file.carried and file.sidecar else None
+        base = file.carried if file.sidecar else None
         self.base: dict[str, Any] | None = base if base and base["identity"] == record.values["identity"] else None
         self.scanned = record.scanned_at(file.stamp.mtime_ns)  # it has seen the files as they are, so no rescan is due
         if file.sidecar:
@@ -154,6 +154,8 @@ def _strings(value: Any) -> list[str]:
 @dataclass
 class Reconciler(HostDatabase):
     db: Database
+    dialect: Dialect
+    name: str
 
     def weighers(self, paths: Iterable[str]) -> Mapping[str, Weigher]:
         return {path: partial(self._opinion, record) for path, record in self.db.records(paths).items()}
@@ -175,8 +177,13 @@ class Reconciler(HostDatabase):
 
     def carry(self, packet: Packet, files: Sequence[TaggedFile]) -> Carried | None:
         merges = self._merges(files)
-        values = {own.file.path: own.record.to_json() for own in merges}
+        values = {own.file.path: own.record.values for own in merges}
         return Carried(carry(packet, merges), values) if merges else None
+
+
+def reconcilers(db: Database, dialects: Dialects) -> list[Reconciler]:
+    """One for each sidecar that this version may read."""
+    return [Reconciler(db, own, f"digikam {place}".removesuffix(" 0")) for place, own in enumerate(dialects)]
 
 
 def record_marks(record: Record, known_dates: frozenset[float], seed: Callable[[], Seed]) -> Marks:
@@ -187,8 +194,11 @@ def record_marks(record: Record, known_dates: frozenset[float], seed: Callable[[
     dates = real_dates([parse_date(values.get("date", ""))]) - known_dates
     if dates and values["date"] in dates_from_files(Packet((own := seed()).xmp), own.exif):
         dates = frozenset()
-    names, held = frozenset(face[0] for face in values.get("faces", [])), label_holdings(labels).union(*texts)
-    return Marks(names=names, held=held, dates=dates, places=real_places(values.get("position")))
+    faces, places = frozenset(Face(*own) for own in values.get("faces", [])), real_places(values.get("position"))
+    work = [holding(Kind.EDIT, values["identity"])] if record.is_version else []
+    work += [holding(Kind.GROUP)] * record.leads_group
+    names, held = frozenset(face.name for face in faces), label_holdings(labels).union(*texts, work)
+    return Marks(names=names, held=held, dates=dates, places=places, faces=faces)
 
 
 def _texts(value: Any) -> list[str]:

@@ -7,10 +7,9 @@ from typing import Any
 from rics_plugin.core.text import parse_date
 from rics_plugin.hosts.digikam.records import CONTACT_FIELDS
 from rics_plugin.library.xmp import opinion
-from rics_plugin.library.xmp.opinion import CAPTION_PROPERTIES, CAPTURE_DATES, TITLE_PROPERTIES
+from rics_plugin.library.xmp.opinion import CAPTION_PROPERTIES, CAPTURE_DATES, OTHER_DATES, TITLE_PROPERTIES
 from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE, Packet, add_child, add_structure, array_of, field_of
 
-_OTHER_DATES = ("xmp:CreateDate", "exif:DateTimeDigitized", "xmp:ModifyDate", "tiff:DateTime", "xmp:MetadataDate")
 _FALLBACKS = {"dc:description": CAPTION_PROPERTIES, "dc:title": TITLE_PROPERTIES}
 _ADOBE_COLOURS = {"Red": "1", "Yellow": "3", "Green": "4", "Blue": "5", "Purple": "6"}
 _CONTACT = "Iptc4xmpCore:CreatorContactInfo"
@@ -84,7 +83,7 @@ def dates_from_files(packet: Packet, exif: dict[str, Any]) -> set[str]:
     """Dates that digiKam may have taken from the files themselves, so that they are no correction."""
     dates = {*_dates(packet, CAPTURE_DATES), exif.get("taken", "")}
     if not exif.get("taken") or exif["taken"] != exif.get("digitised"):  # else those two win its vote
-        dates |= {*_dates(packet, _OTHER_DATES), exif.get("digitised", ""), exif.get("modified", "")}
+        dates |= {*_dates(packet, OTHER_DATES), exif.get("digitised", ""), exif.get("modified", "")}
     return dates
 
 
@@ -111,7 +110,7 @@ def _write_position(packet: Packet, latitude: float, longitude: float, altitude:
 
 def add_faces(packet: Packet, faces: list[list[Any]]) -> None:
     """Adds the named faces that the sidecar lacks, as Metadata Working Group regions."""
-    present = _faces(packet)
+    present = [face[:3] for face in opinion.read_faces(packet)]
     for name, x, y, width, height in faces:
         if any(name == other and abs(x - u) < width / 10 and abs(y - v) < height / 10 for other, u, v in present):
             continue
@@ -127,16 +126,3 @@ def add_faces(packet: Packet, faces: list[list[Any]]) -> None:
         for field, value in (("x", x), ("y", y), ("w", width), ("h", height), ("unit", "normalized")):
             add_child(area, f"stArea:{field}", str(value))
         packet.changed = True
-
-
-def _faces(packet: Packet) -> list[tuple[str, float, float]]:
-    faces = []
-    for container in ("mwg-rs:Regions", "MP:RegionInfo"):
-        for region in (item for element in packet.elements(container) for item in element.iter("{*}li")):
-            with contextlib.suppress(ValueError):
-                if name := field_of(region, "mwg-rs:Name"):
-                    faces.append((name, float(field_of(region, "stArea:x")), float(field_of(region, "stArea:y"))))
-                elif name := field_of(region, "MPReg:PersonDisplayName"):
-                    left, top, width, height = map(float, field_of(region, "MPReg:Rectangle").split(","))
-                    faces.append((name, left + width / 2, top + height / 2))
-    return faces

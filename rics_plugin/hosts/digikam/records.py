@@ -1,6 +1,5 @@
 """Turns rows of digiKam's database into what it shows for each photo."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,6 +10,12 @@ from typing import Any
 from rics_plugin.library.xmp.keywords import Tag, is_users
 from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE
 
+_DERIVED, GROUPED = 1, 2  # kinds of relation
+# Versions, and leaders of groups that are more than one photo's RAW and JPEG.
+_MADE = f"""(SELECT subject AS imageid, type FROM ImageRelations WHERE type = {_DERIVED} UNION ALL
+    SELECT object, type FROM ImageRelations JOIN Images AS own ON own.id = subject JOIN Images AS top ON top.id = object
+    WHERE type = {GROUPED} AND own.status = 1
+    AND substr(own.name, 1, instr(own.name, '.')) != substr(top.name, 1, instr(top.name, '.')))"""
 # All that is read of a photo, by table. The first column of each is the photo's number.
 COLUMNS = {
     "Images": ("id", "modificationDate"),
@@ -21,6 +26,7 @@ COLUMNS = {
     "ImagePositions": ("imageid", "latitudeNumber", "longitudeNumber", "altitude"),
     "ImageCopyright": ("imageid", "property", "value", "extraValue"),
     "ImageProperties": ("imageid", "property", "value", "NULL"),
+    _MADE: ("imageid", "type"),
 }
 _Values = Mapping[int, dict[str, Any]]  # by the photo's number
 _INTERNAL = "_Digikam_Internal_Tags_"
@@ -65,9 +71,8 @@ class Record:
     values: dict[str, Any]
     obstacle: str | None = None  # something that no sidecar can express
     may_be_copied: bool = False  # from an identical file that digiKam knew, in place of reading this one's sidecar
-
-    def to_json(self) -> str:
-        return json.dumps(self.values, sort_keys=True)
+    is_version: bool = False
+    leads_group: bool = False
 
     def scanned_at(self, mtime_ns: int) -> bool:
         try:
@@ -96,8 +101,15 @@ def make_records(rows: Mapping[str, list[Any]], tags: dict[int, Tag], identity: 
             faces[number].append((tags[tag][-1], rectangle or ""))
     for number, *information in rows["ImageInformation"]:
         values[number] |= _information(faces[number], *information)
+    made = set(rows[_MADE])
     return {
-        number: Record(modified or "", values[number] | {"identity": f"{identity}/{number}"}, obstacles.get(number))
+        number: Record(
+            modified or "",
+            values[number] | {"identity": f"{identity}/{number}"},
+            obstacles.get(number),
+            is_version=(number, _DERIVED) in made,
+            leads_group=(number, GROUPED) in made,
+        )
         for number, modified in rows["Images"]
     }
 

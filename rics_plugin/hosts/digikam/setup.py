@@ -7,23 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rics_plugin.config import HostSettings
-from rics_plugin.core.errors import HostError, RicsError
+from rics_plugin.core.errors import RicsError
+from rics_plugin.hosts.desktop import UnreadableDatabaseError
 
-DATABASE_NAME = "digikam4.db"
-
-
-class UnreadableDatabaseError(HostError):
-    remedy = (
-        "Set host.database in the config to the right digikam4.db. Or have digiKam write all its metadata to files, "
-        "then set host.writes_metadata: true. If you do not use digiKam for these photos, set host.name: none."
-    )
-
-    def __init__(self, problem: str) -> None:
-        self.problem = problem
-        super().__init__(
-            f"{problem}, so no sidecar was written: one could make digiKam overwrite stars, captions and tags that "
-            f"only its database holds. {self.remedy}"
-        )
+TITLE, DATABASE_NAME = "digiKam", "digikam4.db"
 
 
 @dataclass(frozen=True)
@@ -31,10 +18,7 @@ class Setup:
     database: Path
     # None where digiKam's settings were not found.
     metadata_settings: Mapping[str, str | None] | None = None
-
-    @property
-    def files(self) -> list[str]:
-        return [f"{self.database}{ending}" for ending in ("", "-wal")]
+    version: str = ""  # that last saved them
 
     def is_on(self, key: str) -> bool | None:
         return None if self.metadata_settings is None else self.metadata_settings.get(key.lower()) == "true"
@@ -50,7 +34,7 @@ class Setup:
 
 def find_setup(host: HostSettings, roots: Sequence[str]) -> Setup | None:
     named = host.database and (host.database / DATABASE_NAME if host.database.is_dir() else host.database)
-    for file in _settings_files():
+    for file in settings_files():
         settings = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True, delimiters=["="])
         try:
             # KConfig allows keys before the first group.
@@ -58,15 +42,16 @@ def find_setup(host: HostSettings, roots: Sequence[str]) -> Setup | None:
         except (OSError, configparser.Error) as error:
             if named:
                 continue
-            raise UnreadableDatabaseError(f"{file}: digiKam's settings cannot be read ({error})") from error
+            raise UnreadableDatabaseError(TITLE, f"{file}: digiKam's settings cannot be read ({error})") from error
         kind = _setting(settings, "Database Settings", "Database Type") or "QSQLITE"
         folder = _setting(settings, "Database Settings", "Database Name")
         folder = folder or _setting(settings, "Album Settings", "Database File Path")
         if kind != "QSQLITE" and not named:
-            raise UnreadableDatabaseError(f"{file}: digiKam uses MySQL or MariaDB, which rics cannot read")
+            raise UnreadableDatabaseError(TITLE, f"{file}: digiKam uses MySQL or MariaDB, which rics cannot read")
         database = Path(os.path.realpath(folder if folder.endswith(".db") else Path(folder, DATABASE_NAME)))
         if folder and named in (None, database):
-            return Setup(database, dict(settings["Metadata Settings"]) if "Metadata Settings" in settings else {})
+            metadata = dict(settings["Metadata Settings"]) if "Metadata Settings" in settings else {}
+            return Setup(database, metadata, _setting(settings, "General Settings", "Version"))
     # By default digiKam keeps it among the photos, where it shows even if digiKam runs elsewhere.
     nearby = (folder / DATABASE_NAME for root in map(Path, roots) for folder in (root, *root.parents))
     found = named or next(filter(os.path.isfile, nearby), None)
@@ -81,7 +66,7 @@ def look_for_setup(host: HostSettings, roots: Sequence[str]) -> Setup | None:
         return None
 
 
-def _settings_files() -> list[Path]:
+def settings_files() -> list[Path]:
     """The native, Flatpak, Snap, macOS and Windows places, last used first."""
     home = Path.home()
     in_home = (".config", ".var/app/org.kde.digikam/config", "snap/digikam/current/.config", "Library/Preferences")

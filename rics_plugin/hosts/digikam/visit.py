@@ -8,21 +8,22 @@ import numpy as np
 
 from rics_plugin.core.arrays import Ints
 from rics_plugin.core.marks import DECISION_TAGS, Decision
-from rics_plugin.hosts.base import Delivery, EditCheck, Guard, Host, Photos, Tags, Visit
-from rics_plugin.hosts.digikam.carry import Reconciler
-from rics_plugin.hosts.digikam.database import Database, Locator
-from rics_plugin.hosts.digikam.setup import UnreadableDatabaseError, find_setup, look_for_setup
+from rics_plugin.hosts.base import EditCheck, Guard, Host, Photos
+from rics_plugin.hosts.desktop import DesktopVisit
+from rics_plugin.hosts.digikam.carry import Reconciler, reconcilers
+from rics_plugin.hosts.digikam.collections import Locator
+from rics_plugin.hosts.digikam.database import Database
+from rics_plugin.hosts.digikam.setup import find_setup, look_for_setup
 from rics_plugin.library.families import Digests, digest, family_of
 from rics_plugin.library.index import Shot
-from rics_plugin.library.scan import database_stamps
 from rics_plugin.sidecars.base import Survey
-from rics_plugin.store.catalogue import HOST_DATABASE, Catalogue, Note
+from rics_plugin.sidecars.dialect import Dialect
+from rics_plugin.store.catalogue import Catalogue, Note
 from rics_plugin.store.ledger import Ledger, Reason, unpack
 from rics_plugin.store.register import Register
 
 _SETUP = Note("setup at the last mending", "")
 _CAN_GO = {DECISION_TAGS["archive"]}
-_STATE = Note("digikam state", "")  # of its settings and files, when a pass last went through
 _COLLECTIONS = Note[Mapping[str, str]]("collections", {})
 
 
@@ -36,15 +37,15 @@ class _Mending(IntEnum):
 class Mender:
     """Has a sidecar that is right written once more, where digiKam has scanned it and still shows something else."""
 
-    def __init__(self, catalogue: Catalogue, families: set[str], resync: bool, is_new: bool) -> None:
-        self._catalogue, self._resync = catalogue, resync
+    def __init__(self, catalogue: Catalogue, families: set[str], resync: bool, is_new: bool, dialect: Dialect) -> None:
+        self._catalogue, self._resync, self._dialect = catalogue, resync, dialect
         self._before = Register(catalogue).digests("stale tags")
         self._now = {path: own for path, own in self._before.items() if family_of(path) not in families}
         self._setup = self._setup_before = "" if is_new else catalogue.notes[_SETUP]
 
     def due(self, host: Database, survey: Survey, right: list[tuple[Shot, Decision]]) -> Iterator[str]:
         """From the shots whose sidecars need no change."""
-        shown, setup = host.our_tags(path for shot, _ in right for path in shot.paths), host.setup
+        shown, setup = host.our_tags({path for shot, _ in right for path in shot.paths}), host.setup
         self._setup = ascii(setup)
         remembered = {} if self._resync or self._setup != self._setup_before else self._before
         wrong = {
@@ -54,7 +55,8 @@ class Mender:
             if path in shown and shown[path] != {DECISION_TAGS[decision]} and (shot.tagged or shown[path] >= _CAN_GO)
         }
         for path, record in host.records(wrong).items():
-            stamps = filter(None, (survey.index.stamp(path), survey.index.scan.sidecars.get(survey.names.main(path))))
+            sidecar = survey.index.scan.sidecars.get(survey.names.read_by(self._dialect, path))
+            stamps = filter(None, (survey.index.stamp(path), sidecar))
             is_scanned = record.scanned_at(max(stamp.mtime_ns for stamp in stamps))
             is_futile = False in (setup.reads_sidecars, setup.rescans) or path in remembered
             if shown[path] if self._resync else is_scanned and not is_futile:
@@ -75,26 +77,22 @@ class Mender:
             return []
         return [
             f"digiKam shows a stale tag or none on {len(failed):,} files, such as {min(failed)}, and its settings keep "
-            "rics from mending that. It must read sidecars, rescan modified files, and clean up as it does so (digiKam "
-            "8: write tags to the metadata). See `rics doctor`. Until then, go by `rics list`, not by its filter."
+            "rics from mending that. It must read sidecars, rescan modified files, and write tags to the metadata "
+            "(digiKam 7: clean up as it rescans). See `rics doctor`. Until then, go by `rics list`, not by its filter."
         ]
 
 
 class DigiKamGuard(Guard):
-    """When digiKam meets a file that is identical to one it knows, it shows that one's tags and reads no sidecar."""
+    """Sees to it that selecting by the archive tag in digiKam selects no keeper."""
 
     def __init__(self, open: Callable[[], Database | None], shots: Ledger, mender: Mender, reads_tags: bool) -> None:
         self._open, self._shots, self._mender, self._reads_tags = open, shots, mender, reads_tags
         self._waiting: dict[int, str] = {}  # the keeper's file, by the copy's row
+        self._leading: dict[int, str] = {}  # groups' leaders, by their row
 
     def watch(self, paths: Collection[str]) -> EditCheck | None:
-        if not (paths and (host := self._open())):
-            return None
-        version, then = host.version(), host.records(paths)
-        return lambda some: (
-            host.version() != version
-            and any(path not in then or then[path].values != now.values for path, now in host.records(some).items())
-        )
+        host = self._open() if paths else None
+        return host.watch(paths, lambda record: record.values) if host else None
 
     def stale(self, survey: Survey, right: list[tuple[Shot, Decision]]) -> set[str]:
         host = self._open() if survey.index.contents and self._reads_tags else None
@@ -109,15 +107,26 @@ class DigiKamGuard(Guard):
         return np.column_stack([shots.rows_of(ids) for ids in (shots.stand_in, shots.leader, shots.related)])
 
     def must_wait(self, shots: Sequence[tuple[Shot, int]]) -> set[int]:
-        """A copy waits for its archive tag while digiKam could show that tag on its keeper as well."""
+        shots = [(shot, row) for shot, row in shots if not self._shots.kept[row]]
         if not (shots and self._reads_tags and (host := self._open())):
             return set()
-        relied_on = [
-            (row, shot, *file)
-            for shot, row in shots
-            if not self._shots.kept[row]
-            for file in self._relied_on(row, shot)
-        ]
+        return self._copies_waiting(host, shots) | self._leaders_waiting(host, shots)
+
+    @cached_property
+    def _decisions(self) -> dict[str, Decision]:
+        return self._shots.decisions_by_file()
+
+    def _leaders_waiting(self, host: Database, shots: list[tuple[Shot, int]]) -> set[int]:
+        """A closed group shows its leader alone, and what is done to that can be done to all."""
+        rows = {path: row for shot, row in shots for path in shot.paths}
+        members = host.group_members(set(rows))
+        found = {rows[leader]: leader for leader, member in members if self._decisions.get(member) == "keep"}
+        self._leading |= found
+        return set(found)
+
+    def _copies_waiting(self, host: Database, shots: list[tuple[Shot, int]]) -> set[int]:
+        """When digiKam meets a file identical to one it knows, it shows that one's tags and reads no sidecar."""
+        relied_on = [(row, shot, *file) for shot, row in shots for file in self._relied_on(row, shot)]
         shown = host.our_tags({path for _, _, path, _ in relied_on})
         found = {
             row: path
@@ -145,53 +154,37 @@ class DigiKamGuard(Guard):
             "In digiKam, select the photos that are held back and use Item > Write Metadata to File "
             "(or Reread Metadata From File, if the file is right)."
         )
-        return [remedy] * bool(held_back) + [waiting] * bool(self._waiting) + self._mender.notes()
+        leading = (
+            f"{len(self._leading):,} archived photos get no tag, since each leads a group in digiKam that holds a "
+            f"keeper, such as {min(self._leading.values(), default='')}. Make the keeper its leader, or ungroup it."
+        )
+        notes = {remedy: held_back, waiting: self._waiting, leading: self._leading}
+        return [note for note, cases in notes.items() if cases] + self._mender.notes()
 
 
-class DigiKamVisit(Visit):
+class DigiKamVisit(DesktopVisit):
     def __init__(self, host: Host, catalogue: Catalogue, photos: Photos, unmoved: bool) -> None:
-        self._host, self._catalogue, self._last_seen = host, catalogue, catalogue.notes[HOST_DATABASE]
-        self._locator = Locator(photos, dict(catalogue.notes[_COLLECTIONS]) if unmoved else {})
         setup = look_for_setup(host.settings, host.roots)
-        self._state = ascii((setup, database_stamps(setup.files))) if setup else ""
-        self._is_new = bool(setup and str(setup.database) != self._last_seen)
+        super().__init__(host, catalogue, [setup.database] if setup else [], setup)
+        self._locator = Locator(photos, dict(catalogue.notes[_COLLECTIONS]) if unmoved else {})
 
     @cached_property
-    def database(self) -> Reconciler | None:
-        try:
-            if setup := find_setup(self._host.settings, self._host.roots):
-                database = Database(setup, self._locator)
-                self._catalogue.notes[_COLLECTIONS] = self._locator.recognised
-                return Reconciler(database)
-            if self._last_seen:  # its stars must not simply lapse
-                raise UnreadableDatabaseError(f"{self._last_seen}: digiKam's database was here last time, and is gone")
-        except UnreadableDatabaseError:
-            if not self._host.settings.writes_metadata:
-                raise
-        return None
+    def _database(self) -> Database | None:
+        def opening() -> Database | None:
+            setup = find_setup(self.host.settings, self.host.roots)
+            return self.closing(Database(setup, self._locator)) if setup else None
 
-    def _opened(self) -> Database | None:
-        return self.database.db if self.database else None
+        if database := self.if_there(opening):
+            self.catalogue.notes[_COLLECTIONS] = self._locator.recognised
+        return database
 
-    @property
-    def database_file(self) -> str | None:
-        if "database" not in vars(self):
-            return self._last_seen
-        return str(db.setup.database) if (db := self._opened()) else None
+    @cached_property
+    def databases(self) -> list[Reconciler]:
+        return reconcilers(self._database, self.host.dialects) if self._database else []
 
-    def digests(self) -> Digests | None:
-        if self._state and self._state == self._catalogue.notes[_STATE] and not self._is_new:
-            return None
-        return digest(db.states() if (db := self._opened()) else ())
+    def digests(self) -> Digests:
+        return digest(self._database.states() if self._database else ())
 
     def guard(self, ledger: Ledger, families: set[str], resync: bool) -> Guard:
-        mender = Mender(self._catalogue, families, resync, self._is_new)
-        return DigiKamGuard(self._opened, ledger.present, mender, not self._host.sidecar_folder)
-
-    def publish(self, tags: Tags) -> Delivery:
-        self._catalogue.notes[_STATE] = self._state if self.database_file else ""
-        return Delivery()
-
-    def close(self) -> None:
-        if opened := vars(self).get("database"):
-            opened.db.close()
+        mender = Mender(self.catalogue, families, resync, self.is_new, self.host.dialects[0])
+        return DigiKamGuard(lambda: self._database, ledger.present, mender, not self.host.sidecar_folder)

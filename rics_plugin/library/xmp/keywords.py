@@ -1,16 +1,19 @@
 """The six keyword lists of XMP, and our decision in them."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from lxml import etree
 
-from rics_plugin.core.marks import DECISION_TAGS, TAG_ROOT, Decision
+from rics_plugin.core.marks import ALWAYS_ARCHIVE, DECISION_TAGS, TAG_ROOT, Decision
 from rics_plugin.library.xmp.packet import Element, Packet, add_child, array_of, detach, qualify
 
 Tag: TypeAlias = tuple[str, ...]  # its levels, from the top
 DECISION_PROPERTY = "rics:Decision"
+# For a host that edits digiKam:TagsList alone: the user's tags there that other lists repeat, as JSON.
+LISTED_PROPERTY = "rics:Listed"
 _OURS: dict[str, Decision] = {
     prefix + leaf: decision
     for decision, leaf in DECISION_TAGS.items()
@@ -181,7 +184,7 @@ def complete_lists(packet: Packet, embedded: Packet | None = None) -> None:
         return
     shown = _merged(shown_tags(packet), lists.get(HIERARCHY, []), inherited)
     for keywords in WRITTEN:
-        if keywords not in lists:
+        if keywords not in lists and not (keywords is TAGS_LIST and packet.get(LISTED_PROPERTY)):
             keywords.add(packet, _merged(shown, lists.get(SUBJECT, [])) if keywords is HIERARCHY else shown)
 
 
@@ -198,6 +201,34 @@ def edit_tags(packet: Packet, added: Iterable[Tag], removed: Iterable[Tag]) -> N
             names = gone | leaves if keywords is SUBJECT else gone
             keywords.discard(packet, lambda tag, names=names: joined(tag) in names)  # type: ignore[misc]
             keywords.add(packet, added)
+
+
+def track_tags_list(packet: Packet, is_wanted: bool) -> None:
+    """From now on that list is the host's: a tag that leaves it was removed by the user, and none is put back."""
+    if not is_wanted:
+        packet.remove(LISTED_PROPERTY)
+    elif not packet.get(LISTED_PROPERTY):
+        if not packet.get(DECISION_PROPERTY):
+            complete_lists(packet)
+        # Of what was removed before now, only this one does harm by staying.
+        orders = [joined(tag) for tag in HIERARCHY.read(packet) if tag[-1] == ALWAYS_ARCHIVE]
+        packet.set(LISTED_PROPERTY, json.dumps(orders))
+        follow_removals(packet)
+
+
+def follow_removals(packet: Packet) -> None:
+    """Takes what the user has removed from a tracked list out of the others."""
+    try:
+        listed = {str(name) for name in json.loads(packet.text(LISTED_PROPERTY) or "[]")}
+    except (ValueError, TypeError, RecursionError):  # we did not write this, so nothing is known to be removed
+        return
+    edit_tags(packet, [], ((name,) for name in listed.difference(map(joined, TAGS_LIST.read(packet)))))
+
+
+def _note_listed(packet: Packet) -> None:
+    elsewhere = {joined(tag) for own, tags in _users_lists(packet).items() if own is not TAGS_LIST for tag in tags}
+    repeated = (tag for tag in TAGS_LIST.read(packet) if not elsewhere.isdisjoint((joined(tag), tag[-1])))
+    packet.set(LISTED_PROPERTY, json.dumps(sorted(set(map(joined, repeated)))))
 
 
 def read_decision(packet: Packet) -> Decision | None:
@@ -225,7 +256,10 @@ def set_decision(packet: Packet, decision: Decision | None) -> None:
             keywords.add(packet, [wanted])
     if decision is None:
         packet.remove(DECISION_PROPERTY)
+        packet.remove(LISTED_PROPERTY)
         return
+    if packet.get(LISTED_PROPERTY):
+        _note_listed(packet)
     if not any(keywords.read_by_digikam(packet) for keywords in WRITTEN):
         TAGS_LIST.array(packet).tag = qualify(TAGS_LIST.form)
         packet.changed = True

@@ -1,17 +1,20 @@
 """Reads what the user has said out of a packet: stars, picks, edits, tags, names, texts, dates and places."""
 
+import contextlib
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 
-from rics_plugin.core.marks import Holdings, Kind, Marks, holding, label_holdings, real_places, text_holdings
+from rics_plugin.core.marks import Face, Holdings, Kind, Marks, holding, label_holdings, real_places, text_holdings
 from rics_plugin.core.text import parse_date, real_dates
 from rics_plugin.library.xmp.keywords import joined, users_tags
-from rics_plugin.library.xmp.packet import NAMESPACES, Packet, texts_of
+from rics_plugin.library.xmp.packet import NAMESPACES, Element, Packet, field_of, texts_of
 
 PICKS = {"1": -1, "3": 1}  # digiKam's pick labels: rejected and accepted
 CAPTION_PROPERTIES = ("dc:description", "exif:UserComment", "tiff:ImageDescription", "acdsee:notes")
 TITLE_PROPERTIES = ("dc:title", "acdsee:caption")
 CAPTURE_DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated")
+OTHER_DATES = ("xmp:CreateDate", "exif:DateTimeDigitized", "xmp:ModifyDate", "tiff:DateTime", "xmp:MetadataDate")
 TEXTS = {
     Kind.TITLE: (*TITLE_PROPERTIES, "photoshop:Headline", "Iptc4xmpExt:Event"),
     Kind.CAPTION: (*CAPTION_PROPERTIES, "Iptc4xmpCore:AltTextAccessibility", "Iptc4xmpCore:ExtDescrAccessibility"),
@@ -40,17 +43,18 @@ _DARKTABLE_DEFAULTS = re.compile(
 
 
 def read_marks(packet: Packet) -> Marks:
-    edits = read_edits(packet)
+    edits, names = read_edits(packet), _names(packet)
     texts = (text_holdings(kind, (t for name in names for t in packet.texts(name))) for kind, names in TEXTS.items())
     return Marks(
         read_rating(packet),
         _pick(packet),
         bool(edits),
         frozenset(map(joined, users_tags(packet))),
-        _names(packet),
+        names,
         edits.union(_labels(packet), *texts),
         real_dates(parse_date(text) for name in CAPTURE_DATES if (text := packet.text(name))),
         places=real_places(read_position(packet)),
+        faces=frozenset(face for face in read_faces(packet) if face.name in names) if names else frozenset(),
     )
 
 
@@ -111,6 +115,22 @@ def _names(packet: Packet) -> frozenset[str]:
     for container, field in _NAMES_IN_REGIONS.items():
         names += packet.fields(container, field)
     return frozenset(name for name in names if name.lower() not in ("unknown", "ignored"))
+
+
+def read_faces(packet: Packet) -> Iterator[Face]:
+    for container in ("mwg-rs:Regions", "MP:RegionInfo"):
+        for region in (item for element in packet.elements(container) for item in element.iter("{*}li")):
+            with contextlib.suppress(ValueError):
+                if (face := _face(region)).name and all(0 <= share <= 1 for share in face[1:5]):
+                    yield face
+
+
+def _face(region: Element) -> Face:
+    if name := field_of(region, "mwg-rs:Name"):
+        x, y, width, height = (float(field_of(region, f"stArea:{field}")) for field in "xywh")
+        return Face(name, x, y, width, height)
+    left, top, width, height = map(float, field_of(region, "MPReg:Rectangle").split(","))
+    return Face(field_of(region, "MPReg:PersonDisplayName"), left + width / 2, top + height / 2, width, height)
 
 
 def read_edits(packet: Packet, is_developed: bool = False) -> Holdings:

@@ -113,6 +113,12 @@ def _drop_time_zones(packet: Packet, metadata: Metadata) -> None:
             packet.set(name, zoned[1])
 
 
+def single_values(packet: Packet) -> set[tuple[str, tuple[str, ...]]]:
+    """The properties of which a sidecar can hold one opinion only, each with its texts."""
+    lists = {*_KEYWORD_TAGS, qualify("mwg-rs:Regions"), qualify(keywords.LISTED_PROPERTY)}
+    return {(tag, tuple(texts_of(value))) for tag, value in packet.properties().items() if tag not in lists}
+
+
 def fill_gaps(packet: Packet, seed: Packet) -> None:
     """For a sidecar that hosts ignored until now, and that is about to hide the photo's metadata."""
     carry_photo_edit(packet, Packet(), seed)

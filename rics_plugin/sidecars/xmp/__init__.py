@@ -17,7 +17,7 @@ class Xmp(SidecarFormat):
         packet, stamp = read_sidecar(path)
         return summarise(packet, stamp) if packet and stamp else None
 
-    def writer(self, catalogue: Catalogue, survey: Survey, host: Any) -> Writer:
+    def writer(self, catalogue: Catalogue, survey: Survey, hosts: Any) -> Writer:
         from rics_plugin.sidecars.xmp.writer import XmpWriter
 
-        return XmpWriter(catalogue, survey, host)
+        return XmpWriter(catalogue, survey, hosts)

@@ -10,8 +10,9 @@ from rics_plugin.core.progress import track
 from rics_plugin.library.scan import Stamp
 from rics_plugin.library.xmp import keywords
 from rics_plugin.library.xmp.packet import Element, Packet
-from rics_plugin.sidecars.files import Change, SidecarNames, delete_sidecar
-from rics_plugin.sidecars.xmp.merge import CREATED_PROPERTY, Edit, Merger, read_sidecar
+from rics_plugin.sidecars.files import Change, delete_sidecar
+from rics_plugin.sidecars.xmp.merge import Edit, Merger, read_sidecar
+from rics_plugin.sidecars.xmp.shape import CREATED_PROPERTY, TRIMS_PROPERTY, trims_of
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import Seed
 
@@ -52,18 +53,18 @@ def has_ours(packet: Packet) -> bool:
     return bool(keywords.read_decision(packet) or packet.get(CREATED_PROPERTY))
 
 
-def removal(path: str, photos: list[str], names: SidecarNames, merger: Merger, seeds: Seeds, state: Path) -> Change:
+def removal(path: str, photos: list[str], merger: Merger, seeds: Seeds, state: Path) -> Change:
     # Through the merger, since this change too makes a host overwrite what only its database holds.
-    edits = merger.merge({photo: seeds.contents.get(photo) for photo in photos}, names, None)[0]
+    contents = {photo: seeds.contents.get(photo) for photo in photos}
+    edits = merger.merge(contents, None)[0]
     if not (edit := next((edit for edit in edits if edit.path == path), None)):
         packet, stamp = read_sidecar(path)
         if packet is None:
             return Change()
         edit = Edit(path, packet, stamp, photos)
-    is_ours = edit.packet.get(CREATED_PROPERTY)
+    starts = merger.possible_starts(path, contents, trims_of(edit.packet)) if edit.packet.get(CREATED_PROPERTY) else ()
     remove_ours(edit.packet)
-    originals = [Packet(seeds(seeds.contents[photo]).xmp) for photo in photos if photo in seeds.contents]
-    if is_ours and not edit.replaced and any(adds_nothing(edit.packet, own) for own in originals or [Packet()]):
+    if not edit.replaced and any(adds_nothing(edit.packet, start) for start in starts):
         return Change(1, partial(delete_sidecar, path, edit.as_read), deletes=True)
     return Change(1, partial(edit.write, state))
 
@@ -71,6 +72,7 @@ def removal(path: str, photos: list[str], names: SidecarNames, merger: Merger, s
 def remove_ours(packet: Packet) -> None:
     keywords.set_decision(packet, None)
     packet.remove(CREATED_PROPERTY)
+    packet.remove(TRIMS_PROPERTY)
     # darktable adds our tags' parent as a keyword. An override tag still needs it.
     if not any(tag[0] == TAG_ROOT for tag in keywords.users_tags(packet)):
         for own in keywords.LISTS:
@@ -81,7 +83,7 @@ def remove_ours(packet: Packet) -> None:
 
 
 def adds_nothing(packet: Packet, seed: Packet) -> bool:
-    """Whether a packet without our tags says just what we copied from the photo."""
+    """Whether a packet without our tags says just what we copied into it."""
     keywords.set_decision(seed, "keep")
     remove_ours(seed)
     return _meaning(packet) == _meaning(seed)

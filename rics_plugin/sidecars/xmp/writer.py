@@ -1,7 +1,7 @@
 """Which XMP sidecars are due, and the change that brings one shot's up to date."""
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,7 +11,8 @@ from rics_plugin.library.paths import Patterns
 from rics_plugin.library.scan import sidecars_on_disk
 from rics_plugin.sidecars.base import Survey, Writer
 from rics_plugin.sidecars.database import HostDatabase
-from rics_plugin.sidecars.files import Change, SidecarNames
+from rics_plugin.sidecars.files import Change
+from rics_plugin.sidecars.names import SidecarNames
 from rics_plugin.sidecars.xmp.merge import Edit, Merger, summarise
 from rics_plugin.store.catalogue import Catalogue
 from rics_plugin.store.records import Summaries
@@ -21,18 +22,19 @@ from rics_plugin.store.records import Summaries
 class XmpWriter(Writer):
     catalogue: Catalogue
     survey: Survey
-    host: HostDatabase | None
+    hosts: Sequence[HostDatabase]
     _untagged: set[str] = field(default_factory=set)
 
     def is_due(self, shot: Shot, decision: Decision) -> bool:
         survey = self.survey
         for path, content in shot.files:
             synced = survey.synced.get(path)
-            if synced is None or synced.content != content or survey.names.main(path) not in survey.beside:
+            if synced is None or (synced.content, synced.form) != (content, survey.names.dialects.form):
                 return True
             versions = (survey.beside[name] for name in survey.names.versions.get(path, ()))
             if (
                 synced.unshown != shot.unshown.get(path, Marks())
+                or any(name not in survey.beside for name in survey.names.wanted(path))
                 or any(summary.stamp.size and summary.decision != decision for summary in versions)
                 or any(summary.decision != decision or not summary.consistent for summary in survey.summaries(path))
             ):
@@ -41,14 +43,14 @@ class XmpWriter(Writer):
 
     def tagging(self, shot: Shot, decision: Decision | None, even_if_right: Container[str]) -> Change:
         survey = self.survey
-        merger = Merger(self.catalogue.descriptions.seed, self.host, survey.synced, even_if_right)
-        edits, synced = merger.merge(dict(shot.files), survey.names, decision)
+        merger = Merger(self.catalogue.descriptions.seed, self.hosts, survey.synced, survey.names, even_if_right)
+        edits, synced = merger.merge(dict(shot.files), decision)
 
         def make() -> None:
             now = self._write(edits, () if decision else shot.paths)
             for file, state in synced.items() if decision else ():
                 if (unshown := shot.unshown.get(file, Marks())) != Marks():
-                    names = [*survey.names.existing(file), survey.names.main(file)]
+                    names = survey.names.once_tagged(file)
                     unshown = unshown.beyond(highest((now.get(n) or survey.beside[n]).marks for n in names))
                 self.catalogue.synced.put(file, state._replace(unshown=unshown))
 
@@ -77,10 +79,11 @@ class XmpWriter(Writer):
         return ((path, partial(self._untagging, path, in_use)) for path in sorted(set(paths)))
 
     def _untagging(self, path: str, in_use: set[str]) -> Change:
-        names, synced = SidecarNames(name for name in sidecars_on_disk(path) if name not in in_use), self.survey.synced
+        unused = (name for name in sidecars_on_disk(path) if name not in in_use)
+        names, synced = SidecarNames(unused, self.survey.names.dialects), self.survey.synced
         names.versions = self.survey.names.versions
-        merger = Merger(self.catalogue.descriptions.seed, self.host, synced)
-        edits = merger.merge({path: synced[path].content if path in synced else None}, names, None)[0]
+        merger = Merger(self.catalogue.descriptions.seed, self.hosts, synced, names)
+        edits = merger.merge({path: synced[path].content if path in synced else None}, None)[0]
         return Change(bool(edits), partial(self._write, edits, [path]))
 
     def _write(self, edits: list[Edit], untagged: Iterable[str]) -> Summaries:

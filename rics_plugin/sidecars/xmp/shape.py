@@ -1,0 +1,56 @@
+"""Shapes a sidecar for the hosts that read it: how much of its photo's own metadata it repeats."""
+
+from rics_plugin.core.text import parse_date
+from rics_plugin.library.xmp import keywords
+from rics_plugin.library.xmp.opinion import CAPTURE_DATES, OTHER_DATES
+from rics_plugin.library.xmp.packet import Packet, qualify
+from rics_plugin.library.xmp.seed import carry_photo_edit
+from rics_plugin.sidecars.dialect import Dialects, Trim
+from rics_plugin.store.records import Seed
+
+# Marks a sidecar that did not exist before us, so that it can be told from the user's own later.
+CREATED_PROPERTY = "rics:Created"
+TRIMS_PROPERTY = "rics:Omits"
+_DATES = (*CAPTURE_DATES, *OTHER_DATES, "exif:GPSTimeStamp")
+_KEYWORDS = {qualify(own.name) for own in keywords.LISTS}
+
+
+def trimmed(seed: Seed, trims: frozenset[Trim]) -> Packet:
+    packet = Packet(seed.xmp)
+    if Trim.ALL in trims:
+        for tag in packet.properties().keys() - _KEYWORDS:
+            packet.remove_tag(tag)
+    if Trim.DATES in trims and _repeats_exif_date(packet, seed):
+        for name in _DATES:
+            packet.remove(name)
+    if Trim.CAPTION in trims and (caption := packet.get("dc:description")):
+        packet.remove("dc:description")
+        packet.set("exif:UserComment", caption)
+    return packet
+
+
+def _repeats_exif_date(packet: Packet, seed: Seed) -> bool:
+    taken = parse_date(seed.exif.get("taken", ""))
+    return bool(taken) and all(parse_date(packet.text(name)) in (None, taken) for name in CAPTURE_DATES)
+
+
+def trims_of(packet: Packet) -> frozenset[Trim]:
+    return frozenset(trim for trim in Trim if trim in packet.text(TRIMS_PROPERTY).split())
+
+
+def mark_as_ours(packet: Packet, trims: frozenset[Trim]) -> None:
+    packet.set(CREATED_PROPERTY, "True")
+    if trims:
+        packet.set(TRIMS_PROPERTY, " ".join(sorted(trims)))
+    else:
+        packet.remove(TRIMS_PROPERTY)
+
+
+def reshape(packet: Packet, seed: Seed, dialects: Dialects) -> None:
+    """Of a sidecar that we made for other hosts. A value that is no longer as it was seeded is the user's."""
+    was, now = trims_of(packet), dialects.trims
+    if packet.get(CREATED_PROPERTY) and was != now:
+        before, after = trimmed(seed, was), trimmed(seed, now)
+        if before.to_bytes() != after.to_bytes():  # else no host need read it again
+            carry_photo_edit(packet, before, after)
+            mark_as_ours(packet, now)
