@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,7 +11,7 @@ import pytest
 from hypothesis import settings
 
 from rics_plugin.models.model import Model
-from tests.support import Library
+from tests.support import DATA, Library
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -78,3 +81,20 @@ def library(unindexed, model, monkeypatch):
         "rics_plugin.app.passes.measure.time", SimpleNamespace(time=time.time, sleep=lambda seconds: None)
     )
     return unindexed
+
+
+@pytest.fixture(scope="session")
+def formats_index(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("formats")
+    shutil.copytree(DATA / "formats", folder / "photos", copy_function=shutil.copyfile)
+    (folder / "config.yaml").write_text("{library: photos, state_dir: state, host: none}")
+    command = [sys.executable, "-m", "rics_plugin", "run", "--dry-run", "--config", folder / "config.yaml"]
+    subprocess.run(command, env=os.environ | {"XDG_DATA_HOME": str(folder)}, capture_output=True, check=True)
+    return folder / "state"
+
+
+@pytest.fixture
+def formats(library, formats_index):
+    """Fills the library with real files of every format, and spares it their decoding."""
+    library.copy_in(file for file in (DATA / "formats").iterdir() if file.suffix not in (".md", ".tsv"))
+    shutil.copytree(formats_index, library.state)

@@ -22,7 +22,6 @@ from rics_plugin.cli import main
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public test photos are not in ../shared or RICS_SHARED")
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not installed")
-needs_digikam = pytest.mark.skipif(not shutil.which("digikam"), reason="digiKam is not installed")
 
 NOON = "2024:05:01 12:00:00"
 

@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from rics_plugin.core.errors import HostError
-from rics_plugin.hosts.base import Delivery, EditCheck, Host, Tags, Visit
+from rics_plugin.hosts.base import Delivery, EditCheck, Finding, Host, Tags, Visit
 from rics_plugin.hosts.sqlite import HostsFile, files_of
-from rics_plugin.library.scan import database_stamps
+from rics_plugin.library.scan import Scan, database_stamps
 from rics_plugin.store.catalogue import HOST_DATABASES, Catalogue, Note
 
 T = TypeVar("T")
 R = TypeVar("R")
 Reader = TypeVar("Reader", bound="RecordReader[Any]")
+
+
+# For other formats, a value that a host lacks may be one that it cannot read.
+FULLY_READ = {".jpg", ".jpeg", ".jpe", ".tif", ".tiff", ".png", ".heic", ".dng"}
 
 
 class UnreadableDatabaseError(HostError):
@@ -27,6 +31,17 @@ class UnreadableDatabaseError(HostError):
             f"{problem}, so no sidecar was written: one could make {title} overwrite stars, captions and tags that "
             f"only its database holds. {self.remedy}"
         )
+
+    def finding(self, host: Host) -> Finding:
+        if host.settings.writes_metadata:
+            message = "Its database cannot be read, and you have confirmed that it writes to files."
+            return Finding("ok", host.settings.name, message)
+        return Finding("problem", host.settings.name, self.problem, self.remedy)
+
+
+def count_known(check: str, database: Path, known: int, scan: Scan, remedy: str) -> Finding:
+    message = f"{database} has {known:,} of the {len(scan.photos):,} photo files."
+    return Finding("ok", check, message) if known or not scan.photos else Finding("warning", check, message, remedy)
 
 
 def overlap(folders: Iterable[str], roots: Sequence[str]) -> bool:
@@ -63,8 +78,7 @@ class RecordReader(Generic[R]):
         """A pass asks for some hundred photos, and then again for each of them."""
         wanted, version, (read_at, asked, found) = set(paths), self.version(), self._last
         if version != read_at or not wanted <= asked:
-            asked = asked if wanted <= asked else wanted
-            self._last = version, asked, (found := self.read_records(asked))
+            self._last = version, wanted, (found := self.read_records(wanted))
         return {path: found[path] for path in wanted if path in found}
 
     def watch(self, paths: Iterable[str], said: Callable[[R], object]) -> EditCheck:

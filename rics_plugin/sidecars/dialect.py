@@ -13,7 +13,7 @@ class Name(StrEnum):
 class Trim(StrEnum):
     """What a sidecar leaves out of its photo's own metadata. The names are written into it."""
 
-    DATES = "dates"  # where the EXIF has one
+    DATES = "dates"  # and the position, where the EXIF has the same
     CAPTION = "caption"  # goes where only some hosts look
     ALL = "all"  # but the keywords
 
@@ -24,6 +24,7 @@ class Dialect(NamedTuple):
     imports_short: bool = False  # it shows what the short name says until there is a long one
     hides_photo: bool = True  # any sidecar hides the photo's own metadata. Else it overrules that value by value
     reads_comment: bool = True  # it takes exif:UserComment for a caption
+    adds_iptc_keywords: bool = False  # without a sidecar it shows them beside those of lr:hierarchicalSubject
     edits_tags_list: bool = False  # it saves the user's tags in digiKam:TagsList, and leaves the other lists stale
 
 

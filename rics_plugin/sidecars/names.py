@@ -62,10 +62,17 @@ class SidecarNames:
                 return stem + SIDECAR_SUFFIX
         return photo + SIDECAR_SUFFIX
 
-    def hidden_by_new(self, photo: str) -> list[str]:
-        """Its sidecars that a further one could hide. A short name stays in sight of the hosts that prefer it."""
-        spared = None if any(own.imports_short for own in self.dialects) else self._visible(split_suffix(photo)[0])
-        return [name for name in self.existing(photo) + self.withheld(photo) if name != spared]
+    def hidden_by(self, new: str, photo: str) -> list[str]:
+        """Its sidecars that a host would show but for the new one, and those that hosts overlook or we must not tag."""
+        stem, suffix = split_suffix(photo)
+        visible = {Name.SHORT: self._visible(stem), Name.LONG: self._visible(photo)}
+        shown = set()
+        for dialect in (own for own in self.dialects if self.read_by(own, photo) == new):
+            order = (*dialect.names, *[Name.SHORT] * dialect.imports_short)
+            names = map(visible.get, [Name.SHORT] if suffix in dialect.only_short_for else order)
+            shown.add(next((name for name in names if name not in (None, new)), None))
+        spared = {new, *visible.values()} - shown
+        return [name for name in self.existing(photo) + self.withheld(photo) if name not in spared]
 
     def _visible(self, stem: str) -> str | None:
         """Hosts overlook an upper-case .XMP, unless the file system ignores case."""

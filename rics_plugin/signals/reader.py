@@ -25,7 +25,7 @@ from rics_plugin.library.metadata import Metadata, from_video
 from rics_plugin.library.scan import Stamp, stamp_of
 from rics_plugin.library.xmp.opinion import is_applied, read_edits
 from rics_plugin.library.xmp.packet import Packet
-from rics_plugin.library.xmp.seed import make_seed, parse_embedded, read_seed
+from rics_plugin.library.xmp.seed import iptc_keywords, make_seed, parse_embedded, read_seed
 from rics_plugin.models.model import CpuEmbedder, Model
 from rics_plugin.signals.base import Signal
 from rics_plugin.signals.findings import Look
@@ -140,6 +140,7 @@ def _describe(metadata: Metadata, pixels: int, is_raw: bool) -> tuple[shots.Fact
     dates = {name: date for name, tag in tags.items() if (date := parse_date(metadata.text(tag)))}
     exif: dict[str, Any] = {name: date.isoformat()[:19] for name, date in dates.items()}
     exif |= {"orientation": int(metadata.number(Base.Orientation) or 0), "position": metadata.position}
+    exif |= {"keywords": words} if (words := iptc_keywords(metadata)) else {}
     taken, marks = read_seed(seed, exif, edits)
     bias, is_bracket = metadata.number(Base.ExposureBiasValue), metadata.number(Base.ExposureMode) == _AUTO_BRACKET
     facts = shots.Facts(pixels, origin, taken, bias, metadata.duration, is_bracket, marks)

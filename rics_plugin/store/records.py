@@ -24,7 +24,7 @@ class Seed(NamedTuple):
     """What a sidecar must know of its photo."""
 
     xmp: bytes
-    exif: dict[str, Any]  # dates, orientation and position, which hosts still see beside a sidecar
+    exif: dict[str, Any]  # dates, orientation and position, which hosts still see beside a sidecar; IPTC's keywords
 
 
 class SidecarSummary(NamedTuple):

@@ -4,86 +4,25 @@ import os
 import re
 import shutil
 import sqlite3
-import subprocess
 
 import pytest
+from PIL import Image
 
 from rics_plugin.app.passes.apply import Tagging
 from rics_plugin.sidecars.xmp.merge import Edit
-from tests.support import DATA, array, exif, needs_data, needs_digikam, wait_until, watching, xmp
+from tests.hosts.programs import DIGIKAM_7, DIGIKAM_8, OURS, Digikam
+from tests.support import DATA, NOON, array, exif, needs_data, wait_until, watching, xmp
 
-pytestmark = [needs_data, needs_digikam]
-
-SCRIPT = DATA.parent / "hosts/digikam_tags.sh"
-
-OURS = {"rics/rics-keep", "rics/rics-archive"}
+pytestmark = needs_data
+in_both_versions = pytest.mark.parametrize("digikam", [DIGIKAM_7, DIGIKAM_8], indirect=True)
 
 DEFAULTS = {"READ_SIDECARS": 0, "RESCAN": 0, "CLEAN": 0}
 
 
-class Digikam:
-    def __init__(self, library, folder):
-        self.library, self.folder = library, folder
-
-    def scan(self, **switches):
-        """What it shows for each file: stars, title, caption and tags."""
-        switches = {f"DK_{name}": str(value) for name, value in {"INTERNAL_TAGS": 1, **switches}.items()}
-        command = ["bash", SCRIPT, self.library.root, self.folder]
-        output = subprocess.run(command, env=os.environ | switches, capture_output=True, text=True, check=True).stdout
-        rows = (line.split("\t") for line in output.splitlines())
-        return {name: (*texts, set(filter(None, tags.split(";")))) for name, *texts, tags in rows}
-
-    def sql(self, statement, *values):
-        db = sqlite3.connect(self.folder / "db/digikam4.db")
-        with db:
-            rows = db.execute(statement, values).fetchall()
-        db.close()
-        return rows
-
-    def images(self, name):
-        return [number for (number,) in self.sql("SELECT id FROM Images WHERE name GLOB ?", name)]
-
-    def set(self, name, **columns):
-        for image in self.images(name):
-            for column, value in columns.items():
-                self.sql(f"UPDATE ImageInformation SET {column} = ? WHERE imageid = ?", value, image)
-
-    def comment(self, name, kind, text):
-        for image in self.images(name):
-            self.sql("DELETE FROM ImageComments WHERE imageid = ? AND type = ?", image, kind)
-            if text:
-                self.sql("INSERT INTO ImageComments VALUES (NULL, ?, ?, 'x-default', NULL, NULL, ?)", image, kind, text)
-
-    def tag(self, name, *levels):
-        tag = 0
-        for level in levels:
-            self.sql("INSERT OR IGNORE INTO Tags (pid, name) VALUES (?, ?)", tag, level)
-            ((tag,),) = self.sql("SELECT id FROM Tags WHERE pid = ? AND name = ?", tag, level)
-        for image in self.images(name):
-            self.sql("INSERT OR IGNORE INTO ImageTags VALUES (?, ?)", image, tag)
-        return tag
-
-    def untag(self, level):
-        self.sql("DELETE FROM ImageTags WHERE tagid IN (SELECT id FROM Tags WHERE name = ?)", level)
-
-    def details(self):
-        """Everything else that a rescan can change."""
-        queries = {
-            "ImageInformation": "substr(creationDate, 1, 19), max(orientation, 1)",
-            "ImagePositions": "round(latitudeNumber, 5), round(longitudeNumber, 5), round(altitude)",
-            "ImageCopyright": "property, trim(value)",
-            "ImageProperties": "property, value",
-            "ImageTagProperties": "tagid, value",
-        }
-        select = "SELECT name, {} FROM {} JOIN Images ON imageid = Images.id"
-        rows = {row for table, columns in queries.items() for row in self.sql(select.format(columns, table))}
-        return {row for row in rows if len(row) > 3 or row[-1]}
-
-
-@pytest.fixture
-def digikam(library, tmp_path, monkeypatch):
+@pytest.fixture(params=[DIGIKAM_7])
+def digikam(request, library, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "digikam/home/.config"))
-    return Digikam(library, tmp_path / "digikam")
+    return Digikam(library, tmp_path / "digikam", request.param)
 
 
 def assert_nothing_lost(before, after, summary):
@@ -96,9 +35,9 @@ def assert_nothing_lost(before, after, summary):
         assert len(tags_now & OURS) == (name not in unreadable), name
 
 
+@in_both_versions
 @pytest.mark.parametrize("host", ["digikam", "none"])
-def test_every_format_shows_one_tag_and_all_it_showed_before(library, digikam, host):
-    library.copy_in(file for file in (DATA / "formats").iterdir() if file.suffix not in (".md", ".tsv"))
+def test_every_format_shows_one_tag_and_all_it_showed_before(library, formats, digikam, host):
     photos = library.snapshot()
     before, details = digikam.scan(), digikam.details()
     # digiKam cannot read this file's metadata. It shows the file's time, and a caption that ImageMagick makes up.
@@ -116,9 +55,9 @@ def test_every_format_shows_one_tag_and_all_it_showed_before(library, digikam, h
     assert library.snapshot().items() >= photos.items()
 
 
+@in_both_versions
 @pytest.mark.parametrize("clean", [0, 1])
-def test_a_returning_user_loses_nothing_that_only_the_database_holds(library, digikam, clean):
-    library.copy_in(file for file in (DATA / "formats").iterdir() if file.suffix not in (".md", ".tsv"))
+def test_a_returning_user_loses_nothing_that_only_the_database_holds(library, formats, digikam, clean):
     digikam.scan(**DEFAULTS)
     digikam.set("*", creationDate="1999-12-31T23:59:58.000", rating=2)
     digikam.set("orientation-landscape-?.jpg", rating=5)
@@ -162,6 +101,7 @@ def test_a_returning_user_loses_nothing_that_only_the_database_holds(library, di
     assert library.run("--keep", "20%")["written"] == 0
 
 
+@in_both_versions
 def test_edits_after_tagging_survive_the_rescan_and_a_flip(library, digikam):
     for seed in range(4):
         library.add(f"{seed}.jpg", seed, xmp=xmp('xmp:Rating="1"', array("dc:subject", "old")))
@@ -199,6 +139,7 @@ def test_other_programs_sidecars_are_not_overwritten_from_a_stale_database(libra
     assert digikam.scan()["theirs.jpg"] == ("3", "", "", {"theirs", "rics/rics-keep"})
 
 
+@in_both_versions
 def test_real_sidecars_show_our_tag_and_all_they_showed_before(library, digikam):
     for seed, sidecar in enumerate(sorted((DATA / "sidecars").glob("*.xmp"))):
         library.add(f"{sidecar.stem}.jpg", seed)
@@ -234,6 +175,7 @@ def test_the_collection_is_found_however_digikam_names_it_and_while_it_writes(
     assert library.tagged("keep") == {"2020/a copy.jpg"}
 
 
+@in_both_versions
 def test_after_a_clean_it_shows_what_it_showed_before(library, digikam):
     patterns = ("tagged-*", "orientation-landscape-?.jpg", "heic-*", "png-*", "raw-canon*")
     library.copy_in(file for pattern in patterns for file in (DATA / "formats").glob(pattern))
@@ -251,6 +193,71 @@ def test_after_a_clean_it_shows_what_it_showed_before(library, digikam):
     left = {file.name for file in library.snapshot().keys() - photos}
     # A few more stay, with values that digiKam read from the photo and we did not.
     assert left >= {"001.jpg.xmp", "tagged-mongolels.jpg.xmp"} and len(left) <= 5 and "002.jpg.xmp" not in left
+
+
+@in_both_versions
+@pytest.mark.parametrize("user", ["new", "returning", "compatible"])
+def test_short_and_long_names(library, digikam, user):
+    for seed, name in enumerate(("short", "long", "both", "none")):
+        library.add(f"{name}.jpg", seed, exif=exif(NOON, Rating=1))
+    for name, stars in (("short.xmp", 3), ("long.jpg.xmp", 2), ("both.xmp", 3), ("both.jpg.xmp", 2)):
+        (library / name).write_bytes(xmp(f'xmp:Rating="{stars}"', array("dc:subject", name)))
+    settings = ["Use Compatible File Name"] * (user == "compatible")
+    digikam.scan(*settings)
+    if user != "new":
+        digikam.set("*", rating=5, creationDate="1999-12-31T23:59:58.000")
+        digikam.comment("*", 1, "Only here"), digikam.tag("*", "Only", "Here")
+    before, details, files = digikam.scan(*settings), digikam.details(), library.snapshot().keys()
+    if user == "new":
+        shutil.rmtree(digikam.folder)
+    assert library.run()["problems"] == [] and library.run()["written"] == 0
+    assert digikam.scan(*settings) == {name: (*row[:3], row[3] | {"rics/rics-keep"}) for name, row in before.items()}
+    assert digikam.details() == details and library.run()["written"] == 0
+    if user == "new":
+        library.json("clean")
+        assert library.snapshot().keys() == files
+
+
+@in_both_versions
+def test_groups_and_versions_survive_and_no_leader_takes_a_keeper_along(library, digikam):
+    library.fill(2)
+    for name in ("leader.jpg", "version.jpg", "plain.jpg"):
+        Image.open(library / "000.jpg").save(library / name, quality=50 + len(name))
+    digikam.scan()
+    relations = [(*digikam.images("001.jpg"), *digikam.images("leader.jpg"), 2)]
+    relations += [(*digikam.images("version.jpg"), *digikam.images("000.jpg"), 1)]
+    for relation in relations:
+        digikam.sql("INSERT INTO ImageRelations VALUES (?, ?, ?)", *relation)
+    library.run()
+    assert library.tagged("archive") == {"plain.jpg"}
+    digikam.scan()
+    digikam.tag("leader.jpg", "rics", "rics-always-archive")
+    library.configure(always_keep={"paths": ["001.jpg"]})
+    assert "leads a group" in library.run()["notes"][0] and library.tag("leader.jpg") != "archive"
+    assert "rics/rics-archive" not in digikam.scan()["leader.jpg"][-1]
+    assert set(digikam.sql("SELECT * FROM ImageRelations")) == set(relations)
+
+
+@pytest.mark.parametrize("digikam", [DIGIKAM_8], indirect=True)
+def test_digikam_8_is_not_asked_for_clean_up_and_gets_no_files_beside_its_database(library, digikam):
+    library.fill(3)
+    digikam.scan(CLEAN=0)
+    digikam.sql("PRAGMA journal_mode = WAL"), digikam.set("000.jpg", rating=5)
+    files = sorted(digikam.database.parent.iterdir())
+    assert not any(file.name.startswith("digikam4.db-") for file in files)
+    doctor = library.rics("doctor").out.decode()
+    assert "Clean up" not in doctor and '"Rescan" is not safe' in doctor and "Image tags" in doctor
+    assert library.run()["pinned"] == 1 and sorted(digikam.database.parent.iterdir()) == files
+
+
+@in_both_versions
+def test_a_folder_that_it_shares_with_a_server_shows_all_it_showed_before(library, formats, digikam):
+    before, details = digikam.scan(), digikam.details()
+    library.configure(host="immich")
+    summary = library.run()
+    assert summary["hosts"] == ["immich", "digikam"]
+    assert_nothing_lost(before, digikam.scan(), summary)
+    assert {row[0] for row in details - digikam.details()} <= {"avif-10bit-hdr-p3-nclx.avif"}
 
 
 def test_doctor_knows_when_clean_up_is_safe_and_how_to_clear_stale_tags(library, digikam):

@@ -47,7 +47,7 @@ To see what can go, filter on rics-archive, and neither rics-keep nor rics-alway
 
     @cached_property
     def dialects(self) -> Dialects:
-        if self._setup and self._setup.is_on("Use Compatible File Name"):
+        if self._setup and self._setup.is_on("Use Compatible File Name") and self.is_8_or_later is not False:
             return Dialects([Dialect(only_short_for=PHOTO_SUFFIXES)])
         # Somewhere between 7.9 and 8.6 it stopped reading the short name.
         if self.is_8_or_later is None or (self._setup and re.match(r"8\.[0-5]\.", self._setup.version)):

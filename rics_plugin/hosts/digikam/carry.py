@@ -8,6 +8,7 @@ from typing import Any, Literal
 from rics_plugin.core.errors import HeldBackError
 from rics_plugin.core.marks import Face, Kind, Marks, holding, label_holdings, real_places, text_holdings
 from rics_plugin.core.text import is_file_time, parse_date, real_dates
+from rics_plugin.hosts.desktop import FULLY_READ
 from rics_plugin.hosts.digikam import fields
 from rics_plugin.hosts.digikam.database import Database
 from rics_plugin.hosts.digikam.fields import dates_from_files
@@ -24,8 +25,6 @@ from rics_plugin.store.records import Seed
 
 _NOT_SINGLE_VALUES = {"tags", "faces", "identity"}
 _REMOVABLE = ("xmp:Rating", "dc:title", "dc:description", "digiKam:PickLabel", "digiKam:ColorLabel")
-# For other formats, a value that digiKam lacks may be one that it cannot read.
-_FULLY_READ = {".jpg", ".jpeg", ".jpe", ".tif", ".tiff", ".png", ".heic", ".dng"}
 _WORDS = {"xmp:Rating": "stars", "dc:description": "caption"}
 
 
@@ -55,7 +54,7 @@ class ThreeWayMerge:
 
     @property
     def shows_deletions(self) -> bool:
-        return self.scanned and split_suffix(self.file.path)[1] in _FULLY_READ and not self.has_sidecar
+        return self.scanned and split_suffix(self.file.path)[1] in FULLY_READ and not self.has_sidecar
 
     def winner(self, name: str, in_files: Any, in_photo: Any) -> Literal["database", "files"] | None:
         """A three-way merge of one value. None if both sides changed it."""

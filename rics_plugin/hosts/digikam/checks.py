@@ -7,7 +7,7 @@ from rics_plugin.core.errors import BadFileError, ChangedMeanwhileError, HeldBac
 from rics_plugin.core.marks import DECISION_TAGS
 from rics_plugin.core.progress import track
 from rics_plugin.hosts.base import Finding, Host
-from rics_plugin.hosts.desktop import UnreadableDatabaseError
+from rics_plugin.hosts.desktop import UnreadableDatabaseError, count_known
 from rics_plugin.hosts.digikam.carry import reconcilers
 from rics_plugin.hosts.digikam.collections import Locator
 from rics_plugin.hosts.digikam.database import Database
@@ -43,22 +43,15 @@ def check_digikam(
             return
         with contextlib.closing(Database(setup, Locator(lambda: scan.photos))) as host:
             known = {path: scan.photos[path] for path, _ in host.states() if path in scan.photos}
-            message = f"{setup.database} has {len(known):,} of the {len(scan.photos):,} photo files."
-            if known or not scan.photos:
-                yield Finding("ok", "digikam", message)
-            else:
-                yield Finding("warning", "digikam", message, "Add the library as a collection, or set host.database.")
+            remedy = "Add the library as a collection, or set host.database."
+            yield count_known("digikam", setup.database, len(known), scan, remedy)
             yield from _check_switches(setup, is_8)
             yield _check_stale(host, is_8, catalogue)
             seeds, synced = Seeds.of(catalogue, known, workers), catalogue.synced.all() if catalogue else {}
             names = SidecarNames.of(scan, digikam.dialects)
             yield _check_clean_up(host, is_8, Merger(seeds, reconcilers(host, digikam.dialects), synced, names), seeds)
     except UnreadableDatabaseError as error:
-        if digikam.settings.writes_metadata:
-            message = "Its database cannot be read, and you have confirmed that it writes to files."
-            yield Finding("ok", "digikam", message)
-        else:
-            yield Finding("problem", "digikam", error.problem, error.remedy)
+        yield error.finding(digikam)
 
 
 def _check_switches(setup: Setup, is_8: bool) -> Iterator[Finding]:

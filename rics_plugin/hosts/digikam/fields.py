@@ -38,7 +38,7 @@ def read_field(name: str, packet: Packet, exif: dict[str, Any]) -> Any:
 
 def same(name: str, one: Any, other: Any) -> bool:
     if name == "position" and one and other:
-        return all(abs(a - b) < 2e-6 for a, b in zip(one[:2], other[:2], strict=True))
+        return opinion.is_same_position(one, other)
     if isinstance(one, dict) and isinstance(other, dict) and one and name != "contact":
         # digiKam 7 keeps a title in the default language alone, so `other` may have more.
         return all(_texts(text) == _texts(other.get(language, _first(other))) for language, text in one.items())
@@ -66,7 +66,7 @@ def write_field(name: str, packet: Packet, value: Any) -> None:
         for source in (*CAPTURE_DATES, "xmp:CreateDate"):
             packet.set(source, value)
     elif name == "position":
-        _write_position(packet, *value)
+        opinion.write_position(packet, *value)
     elif name == "contact":
         packet.remove(_CONTACT)
         info = packet.add_structure(_CONTACT)
@@ -96,16 +96,6 @@ def _dates(packet: Packet, names: tuple[str, ...]) -> list[str]:
                 if (moment := datetime.fromisoformat(text)).tzinfo:  # Exiv2 converts these to its own zone
                     dates += [moment.astimezone(), moment.astimezone(UTC)]
     return [date.isoformat()[:19] for date in dates]
-
-
-def _write_position(packet: Packet, latitude: float, longitude: float, altitude: float | None) -> None:
-    for name, degrees, sides in (("exif:GPSLatitude", latitude, "NS"), ("exif:GPSLongitude", longitude, "EW")):
-        whole, minutes = divmod(abs(degrees) * 60, 60)
-        packet.set(name, f"{whole:.0f},{minutes:.8f}{sides[degrees < 0]}")
-        packet.remove(name + "Ref")
-    if altitude is not None:
-        packet.set("exif:GPSAltitude", f"{abs(altitude) * 1000:.0f}/1000")
-        packet.set("exif:GPSAltitudeRef", str(int(altitude < 0)))
 
 
 def add_faces(packet: Packet, faces: list[list[Any]]) -> None:

@@ -208,7 +208,9 @@ def track_tags_list(packet: Packet, is_wanted: bool) -> None:
     if not is_wanted:
         packet.remove(LISTED_PROPERTY)
     elif not packet.get(LISTED_PROPERTY):
-        if not packet.get(DECISION_PROPERTY):
+        if not packet.get(DECISION_PROPERTY):  # it has shown the hierarchy, even one in a form that digiKam rejects
+            lists = _users_lists(packet)
+            TAGS_LIST.add(packet, () if TAGS_LIST in lists else lists.get(HIERARCHY, ()))
             complete_lists(packet)
         # Of what was removed before now, only this one does harm by staying.
         orders = [joined(tag) for tag in HIERARCHY.read(packet) if tag[-1] == ALWAYS_ARCHIVE]

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rics_plugin.core.marks import Face, Holdings, Kind, Marks, holding, label_holdings, real_places, text_holdings
 from rics_plugin.core.text import parse_date, real_dates
@@ -22,7 +22,7 @@ TEXTS = {
 }
 _LABEL_COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "gray", "black", "white")  # from 1
 _PERCENT_FOR_STARS = (1, 13, 38, 63, 88)
-_DARKTABLE_COLOURS = {"0": "red", "1": "yellow", "2": "green", "3": "blue", "4": "purple"}
+DARKTABLE_COLOURS = {"0": "red", "1": "yellow", "2": "green", "3": "blue", "4": "purple"}
 _NAMES_IN_REGIONS = {
     "mwg-rs:Regions": "mwg-rs:Name",
     "MP:RegionInfo": "MPReg:PersonDisplayName",
@@ -87,6 +87,20 @@ def read_position(packet: Packet) -> list[float] | None:
     return degrees
 
 
+def is_same_position(one: Sequence[float], other: Sequence[float]) -> bool:
+    return all(abs(ours - theirs) < 2e-6 for ours, theirs in zip(one[:2], other[:2], strict=True))
+
+
+def write_position(packet: Packet, latitude: float, longitude: float, altitude: float | None) -> None:
+    for name, degrees, sides in (("exif:GPSLatitude", latitude, "NS"), ("exif:GPSLongitude", longitude, "EW")):
+        whole, minutes = divmod(abs(degrees) * 60, 60)
+        packet.set(name, f"{whole:.0f},{minutes:.8f}{sides[degrees < 0]}")
+        packet.remove(name + "Ref")
+    if altitude is not None:
+        packet.set("exif:GPSAltitude", f"{abs(altitude) * 1000:.0f}/1000")
+        packet.set("exif:GPSAltitudeRef", str(int(altitude < 0)))
+
+
 def _pick(packet: Packet) -> int:
     picks = (
         int(packet.text("fstop:favorite") == "1"),
@@ -106,7 +120,7 @@ def _labels(packet: Packet) -> Holdings:
     return label_holdings([
         packet.text("xmp:Label"),
         *numbered_labels(packet.text("digiKam:ColorLabel"), packet.text("digiKam:PickLabel")),
-        *(_DARKTABLE_COLOURS.get(number, "") for number in packet.texts("darktable:colorlabels")),
+        *(DARKTABLE_COLOURS.get(number, "") for number in packet.texts("darktable:colorlabels")),
     ])  # fmt: skip
 
 

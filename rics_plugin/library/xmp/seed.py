@@ -74,7 +74,7 @@ def make_seed(packet: Packet, metadata: Metadata) -> Packet:
         if (text := first(data_set)) and not packet.text(name):
             packet.set(name, text)
 
-    words = metadata.iptc.get(_IPTC_KEYWORDS, [])
+    words = iptc_keywords(metadata)
     if not words and not keywords.users_tags(packet):
         words = [word.strip() for word in metadata.text(Base.XPKeywords).split(";")]
     present = {text.strip() for tag in keywords.SUBJECT.read(packet) for text in tag}
@@ -84,6 +84,10 @@ def make_seed(packet: Packet, metadata: Metadata) -> Packet:
     if opinion.read_rating(packet) is None and (stars or percent):
         packet.set("xmp:Rating", str(int(stars) if stars else opinion.stars_from_percent(percent or 0)))
     return packet
+
+
+def iptc_keywords(metadata: Metadata) -> list[str]:
+    return list(map(_clean, metadata.iptc.get(_IPTC_KEYWORDS, [])))
 
 
 def read_seed(seed: Packet, exif: dict[str, Any], edits: Holdings) -> tuple[float | None, Marks]:
@@ -129,7 +133,8 @@ def carry_photo_edit(packet: Packet, before: Packet, after: Packet) -> None:
     ours, old, new = packet.properties(), before.properties(), after.properties()
     for tag in sorted((old.keys() | new.keys()) - _KEYWORD_TAGS):
         was = texts_of(old.get(tag))
-        if was != texts_of(new.get(tag)) and texts_of(ours.get(tag)) in (was, []):
+        is_changed = (tag in old, was) != (tag in new, texts_of(new.get(tag)))
+        if is_changed and texts_of(ours.get(tag)) in (was, []):
             if tag in new:
                 packet.copy_property(tag, new[tag], after)
             else:

@@ -19,7 +19,7 @@ from rics_plugin.sidecars.database import Carried, HostDatabase, TaggedFile
 from rics_plugin.sidecars.dialect import Trim
 from rics_plugin.sidecars.files import MAX_SIDECAR_BYTES, read_bytes, write_sidecar
 from rics_plugin.sidecars.names import SidecarNames
-from rics_plugin.sidecars.xmp.shape import CREATED_PROPERTY, mark_as_ours, reshape, trimmed, trims_of
+from rics_plugin.sidecars.xmp.shape import CREATED_PROPERTY, mark_as_ours, reshape, spell_out, trimmed, trims_of
 from rics_plugin.store.records import Seed, SidecarSummary, Synced
 
 _Readers = Mapping[str, list[TaggedFile]]  # the files for which each host reads a sidecar, by its name
@@ -152,10 +152,11 @@ class Merger:
         packet, names = trimmed(lead.seed(), trims), self.names
         for other in others:
             fill_gaps(packet, trimmed(other.seed(), trims))
-        for hidden, _ in map(_read, (name for name in names.hidden_by_new(lead.path) if name != path)):
+        for hidden, _ in map(_read, dict.fromkeys(name for own in users for name in names.hidden_by(path, own.path))):
             if hidden:
                 fill_gaps(hidden, packet)
                 packet = hidden
+        spell_out(packet, lead.seed(), names.dialects)
         mark_as_ours(packet, trims)
         return packet
 

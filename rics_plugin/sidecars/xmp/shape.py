@@ -1,9 +1,11 @@
 """Shapes a sidecar for the hosts that read it: how much of its photo's own metadata it repeats."""
 
+from collections.abc import Iterator
+
 from rics_plugin.core.text import parse_date
 from rics_plugin.library.xmp import keywords
-from rics_plugin.library.xmp.opinion import CAPTURE_DATES, OTHER_DATES
-from rics_plugin.library.xmp.packet import Packet, qualify
+from rics_plugin.library.xmp.opinion import CAPTURE_DATES, OTHER_DATES, is_same_position, read_position
+from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE, Packet, qualify
 from rics_plugin.library.xmp.seed import carry_photo_edit
 from rics_plugin.sidecars.dialect import Dialects, Trim
 from rics_plugin.store.records import Seed
@@ -20,18 +22,31 @@ def trimmed(seed: Seed, trims: frozenset[Trim]) -> Packet:
     if Trim.ALL in trims:
         for tag in packet.properties().keys() - _KEYWORDS:
             packet.remove_tag(tag)
-    if Trim.DATES in trims and _repeats_exif_date(packet, seed):
-        for name in _DATES:
-            packet.remove(name)
+    for name in _repeated_from_exif(packet, seed) if Trim.DATES in trims else ():
+        packet.remove(name)
     if Trim.CAPTION in trims and (caption := packet.get("dc:description")):
         packet.remove("dc:description")
         packet.set("exif:UserComment", caption)
     return packet
 
 
-def _repeats_exif_date(packet: Packet, seed: Seed) -> bool:
-    taken = parse_date(seed.exif.get("taken", ""))
-    return bool(taken) and all(parse_date(packet.text(name)) in (None, taken) for name in CAPTURE_DATES)
+def spell_out(packet: Packet, seed: Seed, dialects: Dialects) -> None:
+    """For the hosts that read fewer places in a sidecar than in a photo."""
+    comment = "" if all(own.reads_comment for own in dialects) else packet.text("exif:UserComment")
+    if comment and not packet.text("dc:description"):
+        packet.set("dc:description", {DEFAULT_LANGUAGE: comment})
+    if any(own.adds_iptc_keywords for own in dialects):
+        keywords.complete_lists(packet)
+        keywords.HIERARCHY.add(packet, filter(keywords.is_users, ((word,) for word in seed.exif.get("keywords", ()))))
+
+
+def _repeated_from_exif(packet: Packet, seed: Seed) -> Iterator[str]:
+    """A server takes the time zone from the position, so that goes with the dates."""
+    taken, position = parse_date(seed.exif.get("taken", "")), seed.exif.get("position")
+    if taken and all(parse_date(packet.text(name)) in (None, taken) for name in CAPTURE_DATES):
+        yield from _DATES
+    if position and is_same_position(position, read_position(packet) or position):
+        yield from ("exif:GPSLatitude", "exif:GPSLongitude")
 
 
 def trims_of(packet: Packet) -> frozenset[Trim]:
