@@ -1,7 +1,9 @@
 """Names a model, finds its cached export and runs that, all without importing torch."""
 
+import contextlib
 import json
 import logging
+import os
 import platform
 import subprocess
 import sys
@@ -16,9 +18,17 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from rics_plugin.core.errors import RicsError, UsageError
+from rics_plugin.models.weights import Weights
 
 log = logging.getLogger(__name__)
 DEFAULT_MODEL = "vit_small_patch14_dinov2.lvd142m"
+# The shipped head and the thresholds are fitted to these.
+DEFAULT_WEIGHTS = Weights(
+    f"timm/{DEFAULT_MODEL}",
+    "4610ca143709d58a633b6397a74412c2c3842454",
+    "model.safetensors",
+    "04d27f3400d059fc0cfd7d17dd1909a75bf3ea8fb3eeb48b97cb99e57ee20081",
+)
 PAPER_MODEL = "resnext101_32x8d.fb_wsl_ig1b_ft_in1k"
 DEFAULT_SIZE = 168
 # Raise this when decoding, input size or pooling change. Every library is then embedded again.
@@ -46,6 +56,30 @@ class Model:
     def info_file(self) -> Path:
         return self.onnx_file.with_suffix(".json")
 
+    @property
+    def pin_file(self) -> Path:
+        """Not in the cache, since it must outlast the export."""
+        return platformdirs.user_data_path("rics", appauthor=False) / "weights" / f"{self.identity}.json"
+
+    def weights(self) -> Weights | None:
+        """Those that it is pinned to. Any model but the default is pinned when it is first loaded."""
+        if self.name == DEFAULT_MODEL:
+            return DEFAULT_WEIGHTS
+        for file in filter(os.path.exists, (self.pin_file, self.info_file)):
+            try:
+                if stored := json.loads(file.read_bytes()).get("weights"):
+                    return Weights(*stored)
+            except (ValueError, TypeError, AttributeError) as error:
+                raise RicsError(f"{file}: damaged. Delete it, and it is made again.") from error
+        return None
+
+    def pin(self, weights: Weights | None) -> None:
+        if weights and not self.weights():
+            with contextlib.suppress(OSError):  # in a container, only the cache may be writable
+                self.pin_file.parent.mkdir(parents=True, exist_ok=True)
+                (temporary := self.pin_file.with_suffix(".tmp")).write_text(json.dumps({"weights": weights}))
+                temporary.replace(self.pin_file)
+
     def prepare(self) -> int:
         """Downloads and exports the model if need be, and returns its input size."""
         if not self.is_exported():
@@ -63,21 +97,13 @@ class Model:
         # In a process of its own, so that the daemon never holds torch's memory.
         command = [sys.executable, "-P", "-m", "rics_plugin.models.network", self.name]
         download_bar = None if sys.stderr.isatty() else subprocess.DEVNULL
-        result = subprocess.run(command, stdout=subprocess.PIPE, stderr=download_bar, start_new_session=True)
+        result = subprocess.run(
+            command, stdout=subprocess.PIPE, stderr=download_bar, start_new_session=True, errors="replace"
+        )
         if result.returncode:
-            lines = result.stdout.decode(errors="replace").splitlines() or [f"export ended with {result.returncode}"]
+            lines = result.stdout.splitlines() or [f"export ended with {result.returncode}"]
             error = UsageError if result.returncode == UsageError.exit_status else RicsError
             raise error(f"model {self.name}: {lines[-1]}")
-
-
-def download_failure(error: Exception, what: str) -> str:
-    """The cause and the remedy. `what` are the arguments that `hf download` needs."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    return (
-        f"could not be downloaded ({type(error).__name__}). Run again with a network, or run `hf download {what}` "
-        f"on another machine and copy the folder that it makes there into {HF_HUB_CACHE}"
-    )
 
 
 def _processor_kind() -> str:

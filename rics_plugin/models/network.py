@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-import huggingface_hub
 import numpy as np
 import onnx
 import timm
@@ -19,9 +18,11 @@ from PIL import Image, ImageDraw
 from torch.nn.functional import normalize
 
 from rics_plugin.core.errors import RicsError, UsageError, cause
-from rics_plugin.models.model import DEFAULT_MODEL, DEFAULT_SIZE, CpuEmbedder, Model, download_failure
+from rics_plugin.models.model import DEFAULT_MODEL, DEFAULT_SIZE, CpuEmbedder, Model
+from rics_plugin.models.weights import Weights, cached_weights, download_failure
 
 MIN_AGREEMENT = 0.97
+_USUAL_FILES = ("model.safetensors", "open_clip_model.safetensors", "pytorch_model.bin")  # as timm prefers them
 
 
 class Network(torch.nn.Module):
@@ -42,8 +43,8 @@ class Network(torch.nn.Module):
         self.joins_tokens = name == DEFAULT_MODEL
         self.size: int = default_size if self.joins_tokens else config.input_size[-1]
         options = {"img_size": self.size} if self.joins_tokens else {}
-        cached = config.hf_hub_id and huggingface_hub.try_to_load_from_cache(config.hf_hub_id, "model.safetensors")
-        overlay = {"file": cached} if isinstance(cached, str) else None  # spares the hub a call
+        weights = Model(name).weights() or _cached(config)
+        overlay = weights and {"hf_hub_id": f"{weights.repository}@{weights.fetch()}"}
         try:
             self.backbone = timm.create_model(
                 name, pretrained=True, pretrained_cfg_overlay=overlay, num_classes=0, **options
@@ -51,6 +52,7 @@ class Network(torch.nn.Module):
         except Exception as error:  # the hub client and its HTTP library share no base class
             failure = download_failure(error, str(config.hf_hub_id))
             raise RicsError(f"its weights are not cached and {failure}") from error
+        self.weights = weights or _cached(config)
         self.register_buffer("mean", 255 * torch.tensor(config.mean).view(1, 3, 1, 1))
         self.register_buffer("deviation", 255 * torch.tensor(config.std).view(1, 3, 1, 1))
         self.eval()
@@ -74,24 +76,38 @@ class Network(torch.nn.Module):
         return vectors
 
 
-def on_accelerator(name: str) -> Network | None:
+def _cached(config: timm.models.PretrainedCfg) -> Weights | None:
+    files = filter(None, (config.hf_hub_filename, *_USUAL_FILES))
+    return cached_weights(config.hf_hub_id, files) if config.hf_hub_id else None
+
+
+def on_accelerator(model: Model) -> Network | None:
     if not (device := "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None):
         return None
     try:
-        network = Network(name).to(device)
-        network.embed([np.zeros((network.size, network.size, 3), np.uint8)])
+        return like_export(model, Network(model.name).to(device))
     except (RuntimeError, RicsError) as error:  # a card too old for this torch, or one that is full
         logging.getLogger(__name__).warning("Using the processor, because %s failed: %s", device, error)
         return None
+
+
+def like_export(model: Model, network: Network) -> Network:
+    """Their vectors share a matrix, and an export may be older than the pin."""
+    if _agreement(network, model.onnx_file) < MIN_AGREEMENT:
+        raise RicsError(f"its vectors are not those of {model.onnx_file}")
+    model.pin(network.weights)
     return network
 
 
+def _agreement(network: Network, onnx_file: Path) -> float:
+    images, embedder = [_test_image(network.size, seed) for seed in range(8)], CpuEmbedder(onnx_file)
+    return float(np.vecdot(network.embed(images), np.array(list(map(embedder.embed, images)))).mean())
+
+
 def export(model: Model, network: Network) -> None:
-    images = [_test_image(network.size, seed) for seed in range(8)]
-    expected = network.embed(images)
     with tempfile.TemporaryDirectory(dir=model.onnx_file.parent) as folder:
         exact, candidate = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-        example = torch.from_numpy(images[0][np.newaxis])
+        example = torch.from_numpy(_test_image(network.size, 0)[np.newaxis])
         torch.onnx.export(
             network, (example,), exact, input_names=["pixels"], opset_version=20, external_data=False, verbose=False
         )
@@ -101,14 +117,14 @@ def export(model: Model, network: Network) -> None:
                 candidate = exact
             else:
                 _quantise(exact, candidate, reduce_range=precision == "int7")
-            embedder = CpuEmbedder(candidate)
-            agreement = float(np.mean([embedder.embed(i) @ vector for i, vector in zip(images, expected, strict=True)]))
-            if agreement >= MIN_AGREEMENT:
+            if (agreement := _agreement(network, candidate)) >= MIN_AGREEMENT:
                 break
         else:
             raise RicsError("its ONNX export does not give the model's results; choose another model")
         info = Path(folder, "info.json")
-        info.write_text(json.dumps({"size": network.size, "precision": precision, "agreement": agreement}))
+        facts = {"size": network.size, "precision": precision, "agreement": agreement, "weights": network.weights}
+        info.write_text(json.dumps(facts))
+        model.pin(network.weights)
         os.replace(candidate, model.onnx_file)
         os.replace(info, model.info_file)
 

@@ -11,7 +11,7 @@ from rics_plugin.core.arrays import Floats, unit
 from rics_plugin.core.errors import RicsError
 from rics_plugin.core.progress import track
 from rics_plugin.core.workers import Lost, in_workers
-from rics_plugin.models.model import download_failure
+from rics_plugin.models.weights import download_failure
 
 log = logging.getLogger(__name__)
 

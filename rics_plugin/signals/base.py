@@ -1,6 +1,7 @@
 """A signal is something that is measured of every photo, once for each content."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -8,9 +9,11 @@ import numpy as np
 from PIL import Image
 
 from rics_plugin.core.arrays import Floats
+from rics_plugin.core.errors import RicsError
 from rics_plugin.core.registry import Registry
 from rics_plugin.models.model import Model
-from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.models.weights import Weights
+from rics_plugin.store.catalogue import Catalogue, Note
 from rics_plugin.store.ledger import Ledger, lead_content
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.repositories import Measurements
@@ -35,6 +38,20 @@ class Workbench(NamedTuple):
     matrix: FeatureMatrix
     model: Model
     workers: int
+
+    def add(self, vectors: Mapping[bytes, Floats]) -> None:
+        """Refuses vectors from other weights than the rest, as when the state has come from another machine."""
+        model, note = self.model, Note[Sequence[str]](f"weights of {self.model.identity}", ())
+        if vectors and (weights := model.weights()):
+            first = self.catalogue.notes[note]
+            if first and self.matrix.length and Weights(*first).sha256 != weights.sha256:
+                raise RicsError(
+                    f"model {model.name}: this library was indexed with other weights than this machine has. To get "
+                    f"them, write {json.dumps({'weights': first})} into {model.pin_file} and delete {model.onnx_file}. "
+                    f"Or delete {self.matrix.file}, to index the library again."
+                )
+            self.catalogue.notes[note] = weights
+        self.matrix.append(vectors)
 
 
 SIGNALS = Registry[Signal]("rics.signals", __package__, {"glance": "glance:Glance", "sketch": "sketches:Sketch"})

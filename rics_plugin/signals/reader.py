@@ -175,7 +175,7 @@ def gpu_network(model: Model) -> Any:
         return None
     from rics_plugin.models.network import on_accelerator
 
-    return on_accelerator(model.name)
+    return on_accelerator(model)
 
 
 def embed_files(model: Model, paths: Sequence[str], known: KnownContent | None = None, workers: int = 0) -> Batches:

@@ -19,11 +19,11 @@ class FeatureMatrix:
     def __init__(self, catalogue: Catalogue, model: str) -> None:
         self.catalogue, self._db, self.model = catalogue, catalogue.db, model
         self._width_note, self._losses = Note(f"width of {model}", 0), Note(f"losses of {model}", 0)
-        self._file, self.cache = catalogue.folder / f"{model}.f16", catalogue.folder / "cache" / model
+        self.file, self.cache = catalogue.folder / f"{model}.f16", catalogue.folder / "cache" / model
         self._width = catalogue.notes[self._width_note]
         self._derived: dict[str, Floats] = {}
         self.length = int(self._db.value("SELECT count(*) FROM vectors WHERE model = ?", model))
-        if (whole := _whole_rows(self._file, self._width * _STORED.itemsize)) < self.length:
+        if (whole := _whole_rows(self.file, self._width * _STORED.itemsize)) < self.length:
             self._forget(whole)  # the file was cut short or deleted, so embed those again
 
     @property
@@ -33,7 +33,7 @@ class FeatureMatrix:
 
     def _forget(self, first: int) -> None:
         if not self._db.is_writable:
-            raise DamagedStateError(f"{self._file}: damaged. `rics run` indexes again.")
+            raise DamagedStateError(f"{self.file}: damaged. `rics run` indexes again.")
         self._db.execute("DELETE FROM vectors WHERE model = ? AND row >= ?", (self.model, first))
         self.catalogue.notes[self._losses] += 1
         for file in self.cache.glob("*"):
@@ -55,7 +55,7 @@ class FeatureMatrix:
         if not new:
             return
         block = np.array(list(new.values()), _STORED)
-        _write_from(self._file, self.length, block)
+        _write_from(self.file, self.length, block)
         self._width = self.catalogue.notes[self._width_note] = block.shape[1]
         for row, content in enumerate(new, self.length):
             self._db.put("vectors", self.model, content, row)
@@ -63,7 +63,7 @@ class FeatureMatrix:
         self._derived.clear()
 
     def vectors(self, rows: Ints) -> Rows:
-        return Rows(_mapped(self._file, _STORED, self.length, self._width), rows, self._derive)
+        return Rows(_mapped(self.file, _STORED, self.length, self._width), rows, self._derive)
 
     def _derive(self, name: str, function: RowFunction) -> Floats:
         """The outcome is kept in a file that grows with the matrix. It replaces any other of its kind."""
@@ -74,7 +74,7 @@ class FeatureMatrix:
             with np.errstate(all="ignore"):
                 if not (np.abs(np.vecdot(block, block) - 1) < 0.1).all():
                     self._forget(0)
-                    raise DamagedStateError(f"{self._file}: damaged.")
+                    raise DamagedStateError(f"{self.file}: damaged.")
             return function(block)
 
         file, vectors = self.cache / name, self.vectors(np.arange(self.length))

@@ -90,7 +90,7 @@ class Indexer:
         in_full = frozenset(catalogue.notes[RAW_SIZES_OF_FORMAT_1])
         known = KnownContent(catalogue.folder, matrix.model, matrix.length, self.signals, in_full)
         for batch in embed_files(model, sorted(stamps), known, workers):
-            matrix.append({own.content: own.vector for _, own in batch if own.content and own.vector is not None})
+            self.bench.add({own.content: own.vector for _, own in batch if own.content and own.vector is not None})
             for path, reading in batch:
                 if reading.changing or (reading.stamp and reading.stamp != stamps[path]):
                     index.changing.add(path)

@@ -91,7 +91,7 @@ def _embed_others(bench: Workbench, stamps: dict[str, Stamp]) -> tuple[dict[str,
         from rics_plugin.signals.reader import vectors_by_path  # the decoders take a while to import
 
         found, errors = vectors_by_path(model, paths, workers)
-        matrix.append(dict(found.values()))
+        bench.add(dict(found.values()))
         contents |= {path: content for path, (content, _) in found.items()}
         catalogue.notes[_EXAMPLES] = {path: (stamps[path], content.hex()) for path, content in contents.items()}
     return contents, errors
