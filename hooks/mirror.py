@@ -7,6 +7,7 @@ copies the JPEG.
 
 import argparse
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -47,7 +48,10 @@ def mirror(wanted: dict[str, Path], folder: Path) -> list[str]:
                 continue
             try:
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(photo, temporary)
+                # Windows and macOS would not let go of a copy that is read-only or locked, as its photo may be.
+                status = photo.stat()
+                shutil.copyfile(photo, temporary).chmod(status.st_mode & 0o666 | 0o200)
+                os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns))
                 print(json.dumps([name, source, stamp(temporary)]), file=log)
                 temporary.replace(copy)
             except OSError as error:
