@@ -2,16 +2,16 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import DamagedStateError, RicsError, cause
+from rics_plugin.core.system import patiently
 from rics_plugin.hosts.base import Finding
 from rics_plugin.hosts.found import hosts_of
 from rics_plugin.library.paths import Patterns
-from rics_plugin.library.scan import TEMP_PREFIX, TEMP_SUFFIX, Scan, scan_library
+from rics_plugin.library.scan import Scan, scan_library, temporary_in
 from rics_plugin.models.head import Head
 from rics_plugin.models.model import Model
 from rics_plugin.signals.taste.taste import read_interests
@@ -55,9 +55,12 @@ def _cannot_write(folders: Iterable[str]) -> dict[str, str]:
     """By trying, since permissions say little on a network share."""
     causes = {}
     for folder in sorted(folders):
-        try:
-            with tempfile.NamedTemporaryFile(dir=folder, prefix=TEMP_PREFIX, suffix=TEMP_SUFFIX) as file:
-                file.write(b"rics")
+        try:  # not with tempfile, which on Windows tries new names without end where it may not write
+            (trial := Path(temporary_in(folder))).touch(exist_ok=False)
+            try:
+                trial.write_bytes(b"rics")
+            finally:
+                patiently(trial.unlink)
         except OSError as error:
             causes[folder] = cause(error)
     return causes
@@ -120,7 +123,7 @@ def check_model(settings: Settings) -> Iterator[Finding]:
 def check_hooks(settings: Settings) -> Iterator[Finding]:
     for command in settings.hooks.after_pass:
         program = command.words[0]
-        if shutil.which(command.folder / program if os.sep in program else program):
+        if shutil.which(command.program):
             yield Finding("ok", "hooks", f"{program} can be run.")
         else:
             yield Finding("problem", "hooks", f"{program} is not found, or not executable.", "Give its full path.")

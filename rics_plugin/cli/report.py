@@ -2,12 +2,14 @@
 
 import logging
 from argparse import Namespace
+from pathlib import Path
 
 from rics_plugin.app.report.contents import gather
 from rics_plugin.app.report.folder import check_folder, write_page
 from rics_plugin.app.report.thumbnails import provide_thumbnails
 from rics_plugin.app.review.outcome import decided
 from rics_plugin.cli import output
+from rics_plugin.core.system import real_path
 from rics_plugin.store.passes import PassLog, Slot
 
 log = logging.getLogger(__name__)
@@ -16,7 +18,7 @@ log = logging.getLogger(__name__)
 def main(arguments: Namespace) -> int:
     with decided(arguments.source, arguments.dry_run, or_dry_run=True) as outcome:
         state, shots = outcome.catalogue.folder, outcome.ledger.present
-        folder = (arguments.output or state / "report").expanduser().resolve()
+        folder = Path(real_path((arguments.output or state / "report").expanduser()))
         check_folder(folder, outcome.roots)
         contents, later = gather(outcome), PassLog(outcome.catalogue, Slot.DRY_RUN).report()
         if not outcome.is_dry_run and later and later.finished > (contents["finished"] or ""):

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import sys
 from argparse import Namespace
 
 from rics_plugin.app.daemon.loop import Daemon
@@ -30,8 +31,9 @@ def main(arguments: Namespace) -> int:
                 log.warning("%s", output.printable(line))
         said[:] = [counts, *remarks]
 
-    with contextlib.suppress(AttributeError, OSError):
-        os.nice(NICENESS)  # passes inherit it, and Linux lowers their disk priority to match
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.nice(NICENESS)  # passes inherit it, and Linux lowers their disk priority to match
     try:
         Daemon(arguments.source, tell).run()
     except KeyboardInterrupt:

@@ -12,6 +12,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from rics_plugin.core.budget import FORMS, Budget
+from rics_plugin.core.system import WINDOWS, real_path
 from rics_plugin.core.text import usable_text
 
 MAX_INTERESTS, MAX_PHRASE, MAX_ABOUT, MAX_PATH = 200, 200, 5000, 4096
@@ -36,7 +37,7 @@ def _nameable(path: Path) -> Path:
 
 def _location(path: Path, info: ValidationInfo) -> Path:
     folder = info.context["folder"] if info.context else Path.cwd()
-    return Path(os.path.realpath(folder / os.path.expanduser(path)))
+    return Path(real_path(folder / os.path.expanduser(path)))
 
 
 def _url(url: str) -> str:
@@ -51,10 +52,21 @@ class Command(NamedTuple):
     words: tuple[str, ...]
     folder: Path
 
+    @property
+    def program(self) -> str:
+        """Windows would look for a relative path in our own folder, not in the command's."""
+        return os.path.join(self.folder, self.words[0]) if os.path.dirname(self.words[0]) else self.words[0]
+
+
+def _words(line: str) -> list[str]:
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", "" if WINDOWS else "\\"
+    return list(words)
+
 
 def _command(value: object, info: ValidationInfo) -> Command:
     try:
-        words = shlex.split(value) if isinstance(value, str) else value
+        words = _words(value) if isinstance(value, str) else value
     except ValueError:
         words = None
     if not (words and isinstance(words, list) and all(isinstance(word, str) for word in words)):

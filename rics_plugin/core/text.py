@@ -1,5 +1,6 @@
 """Text as people and programs write it: checked, folded, or read as a wall clock's date."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -43,5 +44,7 @@ def is_file_time(wall_clock: float, mtime_ns: int) -> bool:
     """Hosts show a file's time for a photo without a date, in their own zone or in UTC."""
     if not 0 <= wall_clock < 2**33:
         return False
-    local = datetime.fromtimestamp(wall_clock, UTC).replace(tzinfo=None).timestamp()
-    return any(abs(time - mtime_ns / 1e9) < 3 for time in (wall_clock, local))
+    times = [wall_clock]
+    with contextlib.suppress(OSError):  # Windows knows no local time around the start of 1970
+        times.append(datetime.fromtimestamp(wall_clock, UTC).replace(tzinfo=None).timestamp())
+    return any(abs(time - mtime_ns / 1e9) < 3 for time in times)

@@ -14,13 +14,16 @@ from typing import Any, Generic, TypeVar
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from rics_plugin.core.errors import RicsError
+from rics_plugin.core.system import WINDOWS
 
 Task = TypeVar("Task")
 T = TypeVar("T")
 TIME_LIMIT_SECONDS = 120.0
 MAX_WORKERS = 16
 _TASKS_AHEAD = 4  # keeps a worker busy while the parent commits
-CONSTS.sleep_unit, CONSTS.term_timeout = 0.02, 0  # or closing a pool would take longer than a new photo does
+CONSTS.sleep_unit = 0.02  # or closing a pool would take longer than a new photo does
+# Workers ignore SIGTERM, so they are killed at once. On Windows, Pebble fails if one has not ended by this time.
+CONSTS.term_timeout = 30 if WINDOWS else 0
 _work: Callable[[Any], Any]  # in a worker
 
 
@@ -56,7 +59,7 @@ class Pool(Generic[Task, T]):
         waiting, running = deque(tasks), dict[Future[T], Task]()
         if (size := min(self._count, len(waiting))) > self._size:
             self.close()
-            context = multiprocessing.get_context("spawn")
+            context: Any = multiprocessing.get_context("spawn")  # Pebble's type for it leaves Windows out
             self._pool, self._size = ProcessPool(size, 0, _start, [self._work], context), size
             with _interrupts_ignored():
                 _ = self._pool.active  # starts the workers

@@ -51,10 +51,10 @@ def filing_of(paths: Sequence[str], events: Ints, contents: Ints, roots: Sequenc
 
 def _by_name(folder: str, roots: Sequence[str]) -> tuple[int, bool, bool]:
     """How many of its names call it stray, whether one is dated, and whether it lies below the top of the library."""
-    root = next((own for own in roots if os.path.join(folder, "").startswith(os.path.join(own, ""))), "")
-    names = folder[len(os.path.dirname(root)) :].split(os.sep)
-    strays = sum(bool(_STRAY.search(name)) for name in names)
-    return strays, any(map(_DATED.search, names[2:])), folder != root
+    root = next((own for own in roots if (folder + os.sep).startswith(os.path.join(own, ""))), "")
+    below = list(filter(None, folder[len(root) :].split(os.sep)))
+    strays = sum(bool(_STRAY.search(name)) for name in (os.path.basename(root), *below))
+    return strays, any(map(_DATED.search, below)), bool(below)
 
 
 @dataclass(frozen=True)

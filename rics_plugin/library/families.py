@@ -12,6 +12,7 @@ from itertools import chain
 
 import xxhash
 
+from rics_plugin.core.system import is_junction, is_link
 from rics_plugin.library.links import Links, connected
 from rics_plugin.library.names import EDIT_WORDS, home_folder, name_number, without_apple_letter, without_pixel_parts
 from rics_plugin.library.paths import Patterns
@@ -94,11 +95,13 @@ def _folders_of(homes: set[str], exclude: Patterns) -> list[str]:
     """Those that a scan of the whole library would enter."""
     folders = {root for root in exclude.roots if home_folder(root) in homes and os.path.isdir(root)}
     for parent in filter(exclude.covers, homes | set(map(os.path.dirname, homes))):
-        if parent not in exclude.roots and os.path.islink(parent):
+        if parent not in exclude.roots and is_link(parent):
             continue
         with contextlib.suppress(OSError), os.scandir(parent) as listing:
             inside = (entry for entry in listing if entry.is_dir(follow_symlinks=False) and not is_clutter(entry.name))
-            folders.update(entry.path for entry in inside if home_folder(entry.path) in homes)
+            folders.update(
+                entry.path for entry in inside if home_folder(entry.path) in homes and not is_junction(entry.path)
+            )
     return [folder for folder in folders if not exclude.matches(folder, is_folder=True)]
 
 

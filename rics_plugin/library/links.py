@@ -20,7 +20,7 @@ class LinkFinder:
             self.symlinks.add(entry.path)
         elif status.st_nlink > 1:
             self.hard_linked.add(entry.path)
-        # Only a suspicion: on Windows, and on some mounts, a listing gives every file the same number.
+        # Only a suspicion: some mounts give every file the same number.
         identity = hash((status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))
         if (first := self._first.setdefault(identity, entry.path)) != entry.path:
             self._further[first].append(entry.path)

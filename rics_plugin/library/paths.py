@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, product
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from rics_plugin.core.system import real_path, speller
 from rics_plugin.core.text import fold
 
 
@@ -48,38 +50,49 @@ class Patterns:
 
 
 def _line(pattern: str, root: str) -> str:
-    pattern = os.path.expanduser(pattern.strip().replace("\\", "/"))
+    pattern = os.path.expanduser(pattern.strip().replace("\\", "/")).replace(os.sep, "/")
     if os.path.isabs(pattern):
-        real = os.path.realpath(pattern)
-        if os.path.join(root, "").startswith(os.path.join(real, "")):
+        if Path(root).is_relative_to(real := Path(real_path(pattern))):
             return "**"
-        if real.startswith(os.path.join(root, "")):
-            pattern = "/" + os.path.relpath(real, root).replace(os.sep, "/")
+        if real.is_relative_to(root):
+            pattern = f"/{real.relative_to(root).as_posix()}"
     pattern = re.sub(r"^([#!])", r"\\\1", re.sub(r"^\./", "/", fold(pattern)))
     # "[2019] Rome" is far more often a folder's name than a character class.
     return re.sub(r"([\[\]])", r"\\\1", pattern)
 
 
+class _Folder(NamedTuple):
+    prefix: str
+    separator: str
+
+
 class PathMap:
     def __init__(self, folders: Mapping[Path, str], roots: Sequence[str], is_relative: bool) -> None:
         """`is_relative` paths start at the top of the server's photos. With no `folders`, both see the same photos."""
-        self._relative = is_relative
+        self._relative, self._spell = is_relative, speller()
         pairs = {str(local): remote for local, remote in folders.items()}
         pairs = pairs or {root: "" if is_relative else root for root in roots}
-        self._pairs = [(os.path.join(local, ""), self._folder(remote)) for local, remote in pairs.items()]
+        self._pairs = [(_Folder(os.path.join(own, ""), os.sep), self._folder(remote)) for own, remote in pairs.items()]
 
-    def _folder(self, remote: str) -> str:
+    def _folder(self, remote: str) -> _Folder:
+        if not self._relative and re.match(r"[A-Za-z]:|\\\\", remote):  # the server runs on Windows
+            return _Folder(str(PureWindowsPath(remote)).rstrip("\\") + "\\", "\\")
         folder = f"{PurePosixPath('/', remote)}/".replace("//", "/")
-        return folder.lstrip("/") if self._relative else folder
+        return _Folder(folder.lstrip("/") if self._relative else folder, "/")
 
     def to_server(self, path: str) -> str | None:
         return _translate(path, self._pairs)
 
     def to_local(self, path: str) -> str | None:
-        return _translate(path, ((remote, local) for local, remote in self._pairs))
+        found = _translate(path, ((remote, local) for local, remote in self._pairs))
+        # A Mac may list a share's accents otherwise than the server stores them.
+        return found if not found or found.isascii() else self._spell(found)
 
 
-def _translate(path: str, pairs: Iterable[tuple[str, str]]) -> str | None:
-    fitting = [(old, new) for old, new in pairs if path.startswith(old)]
-    old, new = max(fitting, key=lambda pair: len(pair[0]), default=("", ""))
-    return new + path[len(old) :] if fitting else None
+def _translate(path: str, pairs: Iterable[tuple[_Folder, _Folder]]) -> str | None:
+    """Windows takes either separator."""
+    fitting = [(old, new) for old, new in pairs if path.replace("/", old.separator).startswith(old.prefix)]
+    if not fitting:
+        return None
+    old, new = max(fitting, key=lambda pair: len(pair[0].prefix))
+    return new.prefix + path[len(old.prefix) :].replace(old.separator, "/").replace("/", new.separator)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rics_plugin.core.errors import RicsError, cause
+from rics_plugin.core.system import WINDOWS, is_junction
 from rics_plugin.library.links import LinkFinder, Links
 from rics_plugin.library.paths import Patterns
 
@@ -40,11 +41,21 @@ class Stamp(NamedTuple):
 
     size: int
     mtime_ns: int
-    ctime_ns: int
+    ctime_ns: int  # on Windows, when it was created
 
     @classmethod
     def of(cls, status: os.stat_result) -> "Stamp":
+        if WINDOWS:  # from Python 3.12 on, its ctime is one thing by path and another by an open file
+            return cls(status.st_size, status.st_mtime_ns, getattr(status, "st_birthtime_ns", status.st_ctime_ns))
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+    def last_change(self, seen: float) -> float:
+        """At the latest. On Windows no time tells, since a copy is given the mtime of its source."""
+        return seen if WINDOWS else min(self.ctime_ns / 1e9, seen)
+
+
+def temporary_in(folder: str) -> str:
+    return os.path.join(folder, TEMP_PREFIX + os.urandom(6).hex() + TEMP_SUFFIX)
 
 
 def stamp_of(path: str | os.PathLike[str]) -> Stamp | None:
@@ -146,14 +157,15 @@ def scan_library(
                 continue
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    if not (exclude and exclude.matches(entry.path, is_folder=True)):
+                    if not (is_junction(entry.path) or (exclude and exclude.matches(entry.path, is_folder=True))):
                         folders.append(entry.path)
                     continue
                 if (found := kinds.get(suffix := split_suffix(entry.name)[1])) is None:
                     continue
                 if exclude and suffix in MEDIA_SUFFIXES and exclude.matches(entry.path):
                     scan.excluded[entry.path] = Stamp(0, 0, 0)
-                elif stat.S_ISREG((status := entry.stat()).st_mode):
+                # A listing on Windows has no file numbers, and its sizes and times may be stale for good.
+                elif stat.S_ISREG((status := os.stat(entry.path) if WINDOWS else entry.stat()).st_mode):
                     found[entry.path] = Stamp.of(status)
                     if suffix in MEDIA_SUFFIXES:
                         finder.add(entry, status)

@@ -32,12 +32,13 @@ class SidecarFolder:
 
     def name_of(self, photo: str) -> str:
         """Empty if the photo lies outside host.paths."""
-        relative = self.names.to_server(photo)
+        relative = (self.names.to_server(photo) or "").replace("/", os.sep)
         return f"{self.path}{os.sep}{split_suffix(relative)[0]}{self.format.written}" if relative else ""
 
     def files(self) -> Iterator[str]:
         for parent, _, names in os.walk(self.path):
-            yield from (os.path.join(parent, name) for name in names if name.endswith(self.format.written))
+            own = (name for name in names if not name.startswith("._"))  # where macOS keeps a file's attributes
+            yield from (os.path.join(parent, name) for name in own if name.endswith(self.format.written))
 
 
 @dataclass(frozen=True)

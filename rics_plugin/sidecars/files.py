@@ -3,16 +3,17 @@
 import contextlib
 import errno
 import os
-import secrets
 import shutil
 import stat
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rics_plugin.core.errors import BadFileError, BadSidecarError, ChangedMeanwhileError, HeldBackError, cause
-from rics_plugin.library.scan import TEMP_PREFIX, TEMP_SUFFIX, Stamp, stamp_of
+from rics_plugin.core.system import is_locked, patiently
+from rics_plugin.library.scan import Stamp, stamp_of, temporary_in
 
 MAX_SIDECAR_BYTES = 32_000_000
 # digiKam rescans only when the newer of photo and sidecar has moved by 2 s or more.
@@ -34,17 +35,26 @@ def read_bytes(path: str, limit: int) -> tuple[bytes, Stamp | None]:
         return stream.read(status.st_size), Stamp.of(status)
 
 
+def _if_unchanged(path: str, as_read: Stamp | None, action: Callable[[], object]) -> None:
+    def attempt() -> None:
+        if stamp_of(path) != as_read:
+            raise ChangedMeanwhileError
+        action()
+
+    patiently(attempt)
+
+
 def delete_sidecar(path: str, as_read: Stamp | None) -> None:
-    if stamp_of(path) != as_read:
-        raise ChangedMeanwhileError
-    os.unlink(path)
+    _if_unchanged(path, as_read, lambda: os.unlink(path))
 
 
 def write_sidecar(path: str, data: bytes, as_read: Stamp | None, photos: Sequence[str]) -> Stamp:
     newest_photo = max(map(os.stat, photos or [path]), key=lambda status: status.st_mtime_ns)
     model = os.stat(path) if as_read else newest_photo
+    if as_read and is_locked(model):  # the temporary file would inherit that, and could not even be deleted
+        raise BadSidecarError(path, "is locked or read-only; unlock it to have the photo tagged")
     mtime = max(time.time_ns(), newest_photo.st_mtime_ns + _MTIME_STEP_NS, model.st_mtime_ns + _MTIME_STEP_NS)
-    temporary = os.path.join(os.path.dirname(path), TEMP_PREFIX + secrets.token_hex(6) + TEMP_SUFFIX)
+    temporary = temporary_in(os.path.dirname(path))
     try:
         with open(temporary, "xb") as stream:
             stream.write(data)
@@ -52,10 +62,11 @@ def write_sidecar(path: str, data: bytes, as_read: Stamp | None, photos: Sequenc
             if as_read:  # a power cut must not swap the user's data for an empty file
                 os.fsync(stream.fileno())
         # Only root may give a file away, and many network shares know neither owners nor modes.
-        for owner in (model.st_uid, -1) if hasattr(os, "chown") else ():
-            with contextlib.suppress(OSError):
-                os.chown(temporary, owner, model.st_gid)
-                break
+        if sys.platform != "win32":
+            for owner in (model.st_uid, -1):
+                with contextlib.suppress(OSError):
+                    os.chown(temporary, owner, model.st_gid)
+                    break
         with contextlib.suppress(OSError):
             if as_read:
                 shutil.copystat(path, temporary)
@@ -63,9 +74,7 @@ def write_sidecar(path: str, data: bytes, as_read: Stamp | None, photos: Sequenc
                 os.chmod(temporary, model.st_mode & 0o666 | stat.S_IWUSR)
         with contextlib.suppress(PermissionError):
             os.utime(temporary, ns=(mtime, mtime))
-        if stamp_of(path) != as_read:
-            raise ChangedMeanwhileError
-        os.replace(temporary, path)
+        _if_unchanged(path, as_read, lambda: os.replace(temporary, path))
     except BaseException:
         with contextlib.suppress(OSError):
             os.unlink(temporary)

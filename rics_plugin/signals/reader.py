@@ -17,6 +17,7 @@ from PIL.ExifTags import Base
 from rics_plugin.core.arrays import Floats
 from rics_plugin.core.errors import BadFileError, cause
 from rics_plugin.core.progress import track
+from rics_plugin.core.system import is_in_cloud
 from rics_plugin.core.text import parse_date
 from rics_plugin.core.workers import Lost, in_workers
 from rics_plugin.library import shots
@@ -92,6 +93,8 @@ class PhotoReader:
     def __call__(self, path: str) -> Reading:
         stamp = None
         try:
+            if is_in_cloud(path):  # a whole library of them could fill the disk
+                return Reading(error="it is only in the cloud; have it kept on this device")
             with open(path, "rb") as stream:
                 file = PhotoFile(path, stream)
                 if (stamp := file.stamp).size > MAX_FILE_BYTES:

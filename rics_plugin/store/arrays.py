@@ -17,6 +17,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from rics_plugin import __version__
+from rics_plugin.core.system import patiently
 from rics_plugin.store.catalogue import Catalogue
 
 _TEXT = ".text"
@@ -60,7 +61,7 @@ def read_cache(file: Path) -> dict[str, Any]:
 def write_cache(file: Path, arrays: Mapping[str, Any]) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     np.savez(temporary := file.with_suffix(".new.npz"), **arrays)
-    os.replace(temporary, file)
+    patiently(lambda: os.replace(temporary, file))
 
 
 def cached(file: Path, inputs: Iterable[NDArray[Any] | str], compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:

@@ -1,7 +1,9 @@
 """One model's vectors: an append-only float16 file, whose rows the catalogue names by content."""
 
+import contextlib
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +38,7 @@ class FeatureMatrix:
             raise DamagedStateError(f"{self.file}: damaged. `rics run` indexes again.")
         self._db.execute("DELETE FROM vectors WHERE model = ? AND row >= ?", (self.model, first))
         self.catalogue.notes[self._losses] += 1
+        self._derived.clear()
         for file in self.cache.glob("*"):
             file.unlink()
         self.catalogue.commit()
@@ -80,22 +83,21 @@ class FeatureMatrix:
         file, vectors = self.cache / name, self.vectors(np.arange(self.length))
         first = checked(vectors[:1])
         done = min(self.length, _whole_rows(file, first.nbytes))
-        known = _mapped(file, first.dtype, done, first.shape[1])
+        # Each use maps it anew, since Windows neither deletes nor cuts a file that is mapped.
+        first_rows = partial(_mapped, file, first.dtype, width=first.shape[1])
         spots = np.unique(np.linspace(0, done - 1, min(done, _SPOT_CHECKS)).astype(int))
-        if done and not np.allclose(widen(known[spots]), widen(checked(vectors[spots])), atol=0.01):
+        if done and not np.allclose(widen(first_rows(done)[spots]), widen(checked(vectors[spots])), atol=0.01):
             done = 0
         if done < self.length:
             rest = per_row(self.vectors(np.arange(done, self.length)), checked)
-            if self._db.is_writable:
-                self.cache.mkdir(parents=True, exist_ok=True)
-                for other in () if done else self.cache.glob(f"{name.partition('-')[0]}-*"):
+            if not self._db.is_writable:
+                return self._derived.setdefault(name, np.concatenate([first_rows(done), rest]))
+            self.cache.mkdir(parents=True, exist_ok=True)
+            for other in () if done else self.cache.glob(f"{name.partition('-')[0]}-*"):
+                with contextlib.suppress(PermissionError):  # a reader has mapped it
                     other.unlink()
-                _write_from(file, done, rest)
-                known = _mapped(file, first.dtype, self.length, first.shape[1])
-            else:
-                known = np.concatenate([known[:done], rest])
-        self._derived[name] = known
-        return known
+            _write_from(file, done, rest)
+        return self._derived.setdefault(name, first_rows(self.length))
 
 
 def _whole_rows(file: Path, row_bytes: int) -> int:

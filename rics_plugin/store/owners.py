@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import NotOwnerError, RicsError
+from rics_plugin.core.system import real_path
 from rics_plugin.store.catalogue import LIBRARY
 from rics_plugin.store.claims import Claim, load_claims
 from rics_plugin.store.passes import Slot
@@ -183,7 +184,7 @@ def places_to_read(settings: Settings, slot: Slot = Slot.IN_FORCE) -> list[Place
 
 def library_holding(photo: Path, settings: Settings) -> list[str] | None:
     """The folders of another library that we know, if the photo lies there and not in the config's."""
-    folder = photo.expanduser().parent.resolve()
+    folder = Path(real_path(photo.expanduser().parent))
     if settings.state_dir or any(map(folder.is_relative_to, settings.roots)) or not photo.expanduser().exists():
         return None
     states = known_states()

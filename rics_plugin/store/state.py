@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import DamagedStateError, RicsError, UsageError
+from rics_plugin.core.system import real_path
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.store.catalogue import CATALOGUE_NAME, FORMAT_VERSION, LIBRARY, Catalogue
 from rics_plugin.store.passes import PassLog, Slot
@@ -74,7 +75,7 @@ def _former_root(catalogue: Catalogue, root: str) -> int | None:
     from rics_plugin.store.decisions import DecisionStore  # NumPy takes a while to import
 
     for folder, number in catalogue.roots.known().items():
-        if os.path.realpath(folder) == root:  # a link was left in its place
+        if real_path(folder) == root:  # a link was left in its place, or it was spelt otherwise
             return number
         decisions = DecisionStore(catalogue).part(number, "/").decisions_by_file()
         rows = catalogue.db.execute("SELECT path, size FROM files WHERE root = ? ORDER BY content", (number,))

@@ -17,6 +17,7 @@ from rics_plugin.core.errors import NotOwnerError, RicsError, UsageError, cause
 from rics_plugin.store.records import PassReport
 
 _GRACE_SECONDS = 10
+_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # keeps Ctrl-C from it on Windows, as a session does
 
 
 @dataclass
@@ -35,7 +36,9 @@ class PassProcess:
             pickle.dump((settings, options), task)
             task.seek(0)
             command = [sys.executable, "-P", "-m", __name__]
-            self._process = subprocess.Popen(command, stdin=task, stdout=self._output, start_new_session=True)
+            self._process = subprocess.Popen(
+                command, stdin=task, stdout=self._output, start_new_session=True, creationflags=_OWN_GROUP
+            )
 
     def result(self, timeout: float) -> Result | None:
         try:

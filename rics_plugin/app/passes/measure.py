@@ -116,6 +116,6 @@ def _accept(index: Index, path: str, record: FileRecord) -> None:
 
 def _still_changing(stamps: dict[str, Stamp], scanned: float, settle_seconds: float) -> set[str]:
     """Waits until the newest file has had time to show that it is still being copied."""
-    settled = {path: min(stamp.ctime_ns / 1e9, scanned) + settle_seconds for path, stamp in stamps.items()}
+    settled = {path: stamp.last_change(scanned) + settle_seconds for path, stamp in stamps.items()}
     time.sleep(max(0, max(settled.values(), default=0) - time.time()))
     return {path for path, moment in settled.items() if moment > scanned and stamp_of(path) != stamps[path]}

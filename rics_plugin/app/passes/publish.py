@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,6 +16,7 @@ from rics_plugin.app.passes.apply import Applied
 from rics_plugin.config.schema import Hooks
 from rics_plugin.core.budget import Budget, format_size
 from rics_plugin.core.errors import cause
+from rics_plugin.core.system import WINDOWS
 from rics_plugin.hosts.base import Delivery, Tags
 from rics_plugin.hosts.found import Hosts
 from rics_plugin.store.catalogue import Catalogue
@@ -135,6 +137,7 @@ def run_hooks(hooks: Hooks, secret: str, report: PassReport, before: Ledger, now
 
 def _run_commands(hooks: Hooks, secret: str, report: dict[str, Any]) -> None:
     """A failing command is logged and stops nothing."""
+    secret = secret.upper() if WINDOWS else secret  # as os.environ spells it there
     environment = {name: value for name, value in os.environ.items() if name != secret}
     for command in hooks.after_pass:
         # From a file, so that a command need not read it all, and none can block us.
@@ -143,7 +146,12 @@ def _run_commands(hooks: Hooks, secret: str, report: dict[str, Any]) -> None:
             stdin.seek(0)
             try:
                 process = subprocess.Popen(
-                    command.words, stdin=stdin, stdout=2, cwd=command.folder, env=environment, start_new_session=True
+                    [command.program, *command.words[1:]],
+                    stdin=stdin,
+                    stdout=2,
+                    cwd=command.folder,
+                    env=environment,
+                    start_new_session=True,
                 )
             except OSError as error:
                 log.error("hooks.after_pass: %s: %s", command.words[0], cause(error))
@@ -155,7 +163,14 @@ def _run_commands(hooks: Hooks, secret: str, report: dict[str, Any]) -> None:
             log.error("hooks.after_pass: %s was stopped after %g seconds", command.words[0], hooks.timeout)
         finally:
             if process.poll() is None:
-                with contextlib.suppress(AttributeError, OSError):  # with its children, where there are groups
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.kill()
-                process.wait()
+                _kill_with_children(process)
+
+
+def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()

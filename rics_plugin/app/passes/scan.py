@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
+from rics_plugin.core.system import is_link
 from rics_plugin.library.families import (
     Digests,
     differing,
@@ -72,7 +73,7 @@ class Scanner:
 
     def _follow(self, hints: Collection[str], unsettled: set[str], known: Digests) -> Scan | None:
         """None where a part would mislead: links reach beyond a family, and a photo may vanish with its disk."""
-        folders = [path for path in hints if os.path.isdir(path) and not os.path.islink(path)]
+        folders = [path for path in hints if os.path.isdir(path) and not is_link(path)]
         inside = scan_library(folders, self.exclude, formats_beside_photos())
         families = unsettled | digest_scan(inside).keys() | set(map(family_of, set(hints).difference(folders)))
         emptied = families.difference(map(family_of, (scan := self._scan_families(families)).photos))

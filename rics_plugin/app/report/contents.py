@@ -72,13 +72,14 @@ def _relative(path: str, roots: list[str]) -> str:
 def _names(shots: Ledger, roots: list[str]) -> dict[str, Any]:
     numbers: dict[str, int] = {}
     parts = [path.rpartition(os.sep) for path in shots.paths]
-    in_folder = [numbers.setdefault(folder or os.sep, len(numbers)) for folder, _, _ in parts]
+    in_folder = [numbers.setdefault(folder, len(numbers)) for folder, _, _ in parts]
     folders = []
-    for folder in numbers:
+    for folder in (os.path.dirname(own + os.sep) for own in numbers):  # the top of a drive keeps its separator
         name = _relative(folder, roots)
         # What a line of always_keep.paths starts with. Only one folder can be named from its top.
         pattern = folder if len(roots) > 1 else re.sub(r"^\./\.$", ".", f"./{name}")
-        folders.append({"name": name, "url": Path(folder).as_uri(), "pattern": pattern.replace(os.sep, "/")})
+        url = Path(folder).as_uri().removesuffix("/")
+        folders.append({"name": name, "url": url, "pattern": pattern.replace(os.sep, "/").rstrip("/")})
     return {"folders": folders, "folderOf": in_folder, "names": [name for _, _, name in parts]}
 
 

@@ -15,6 +15,7 @@ from rics_plugin.app.configuration import ConfigSource
 from rics_plugin.config import Settings
 from rics_plugin.core.arrays import Mask, at_rows
 from rics_plugin.core.errors import RicsError
+from rics_plugin.core.system import speller
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.models.head import Head
 from rics_plugin.models.model import Model
@@ -87,7 +88,8 @@ class Outcome:
         """A path may pass through links, or start at the top of the library."""
         photo = photo.expanduser()
         places = [photo] if os.path.lexists(photo) else [photo, *(Path(root, photo) for root in self.roots)]
-        return [str(path) for place in places for path in (place.parent.resolve() / place.name, place.resolve())]
+        paths = (str(path) for place in places for path in (place.parent.resolve() / place.name, place.resolve()))
+        return list(map(speller(), paths))
 
     def find(self, photo: Path) -> int | None:
         """The row of the shot that has this file, or else that had it last."""
