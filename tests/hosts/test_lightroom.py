@@ -1,6 +1,8 @@
 """Whole passes with Lightroom Classic as the host, and a made-up catalogue."""
 
 import os
+import plistlib
+import re
 import shutil
 
 import pytest
@@ -50,7 +52,7 @@ def test_a_raw_gets_the_short_name_and_a_clean_leaves_all_as_it_was(library, lrc
     assert b"Update the rics collections" in library.rics("clean").out
     assert library.snapshot().keys() == before.keys() and files_in(lrcat.path.parent) == catalogue
     was, now = before[library / "edited.xmp"][0], (library / "edited.xmp").read_bytes()
-    assert b"rics" not in now and set(was.split()) <= set(now.split())
+    assert b"rics" not in now and set(re.split(rb"[\s<>]+", was)) <= set(re.split(rb"[\s<>]+", now))
 
 
 def test_marks_in_the_catalogue_decide_and_lapse(library, lrcat):
@@ -86,6 +88,19 @@ def test_it_is_read_while_lightroom_holds_it(library, lrcat):
         lrcat.set("a copy.jpg", pick=1.0)
         names = os.listdir(lrcat.path.parent)
         assert library.run()["pinned"] == 1 and os.listdir(lrcat.path.parent) == names
+
+
+def test_stars_hold_when_lightroom_turns_to_another_catalogue(library, home, tmp_path):
+    lrcat = Lrcat(tmp_path / "lr/Photos.lrcat", library.root)
+    add_twins(library, lrcat, "a")
+    lrcat.set("a copy.jpg", rating=5.0)
+    (settings := home / "Library/Preferences/com.adobe.LightroomClassicCC7.plist").parent.mkdir(parents=True)
+    for current in (lrcat, Lrcat(tmp_path / "lr/Clients.lrcat", tmp_path / "lr")):
+        settings.write_bytes(plistlib.dumps({"libraryToLoad20": str(current.path)}))
+        assert library.run()["pinned"] == 1
+    lrcat.path.rename(lrcat.path.with_name("Photos-v13.lrcat"))
+    settings.write_bytes(plistlib.dumps({"libraryToLoad20": str(lrcat.path.with_name("Photos-v13.lrcat"))}))
+    assert library.run()["pinned"] == 1
 
 
 @pytest.mark.parametrize("step", [(Tagger, "apply"), (Tagging, "_jobs")])
