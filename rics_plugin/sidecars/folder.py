@@ -15,13 +15,16 @@ from rics_plugin.library.scan import stamp_of
 from rics_plugin.sidecars import files
 from rics_plugin.sidecars.base import SidecarFolder, SidecarFormat, Survey, Writer
 from rics_plugin.sidecars.files import MAX_SIDECAR_BYTES, Change
-from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.catalogue import Catalogue, Note
 from rics_plugin.store.records import SidecarSummary
 from rics_plugin.store.repositories import PathTable
+
+_VERSION = Note("sidecar folder version", 1)
 
 
 class FolderFormat(SidecarFormat):
     limit: int = MAX_SIDECAR_BYTES
+    version: int = 1  # raising it has the files that are already tagged looked at again
 
     @abstractmethod
     def parse(self, data: bytes) -> tuple[Marks, list[Decision]]:
@@ -34,7 +37,12 @@ class FolderFormat(SidecarFormat):
     def read(self, path: str) -> SidecarSummary | None:
         data, stamp = files.read_bytes(path, self.limit)
         marks, decisions = self.parse(data)
-        return stamp and SidecarSummary(stamp, marks, next(iter(decisions), None), len(decisions) == 1)
+        return stamp and SidecarSummary(stamp, marks, next(iter(decisions), None), self._is_right(data, decisions))
+
+    def _is_right(self, data: bytes, decisions: list[Decision]) -> bool:
+        with contextlib.suppress(BadFileError):  # it is reported when it is written
+            return len(decisions) == 1 and self.with_decision(data, decisions[0]) == data
+        return False
 
     def change(self, path: str, decision: Decision | None, photos: Sequence[str] = ()) -> Change:
         old, stamp = files.read_bytes(path, self.limit)
@@ -49,6 +57,11 @@ class FolderFormat(SidecarFormat):
 
     def writer(self, catalogue: Catalogue, survey: Survey, hosts: object) -> Writer:
         assert survey.folder
+        if catalogue.notes[_VERSION] != self.version:
+            for photo, summary in catalogue.folder_sidecars.all().items():
+                catalogue.folder_sidecars.put(photo, summary._replace(consistent=False))
+            survey.in_folder.update({photo: own._replace(consistent=False) for photo, own in survey.in_folder.items()})
+            catalogue.notes[_VERSION] = self.version
         return _FolderWriter(self, survey.folder, catalogue.folder_sidecars, survey)
 
 
@@ -92,7 +105,7 @@ class _FolderWriter(Writer):
                 if summary and is_as_scanned and decision:
                     stamps[photo] = summary.stamp
 
-        return Change(1, make) if change.altered else change
+        return Change(change.altered, make)
 
 
 @contextlib.contextmanager

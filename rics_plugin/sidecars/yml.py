@@ -1,7 +1,9 @@
 """A PhotoPrism YAML sidecar, edited as text so that every other byte survives."""
 
+import contextlib
 import math
 import re
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -13,18 +15,22 @@ from rics_plugin.sidecars.folder import FolderFormat
 
 _MARK = "  # added by rics"  # on a line that goes again when our keyword does
 _OURS = f"(?:{'|'.join(DECISION_TAGS.values())})"
+# At first indexing, a photo's own keywords replace those of a lower source, join those of this one, and are
+# ignored beside those of a higher.
+_SOURCE = "KeywordsSrc: meta"
+_ADDED_SOURCE = re.compile(rf"(?m)^ +{_SOURCE}{_MARK}\r?\n|(?<=\{{){_SOURCE},{_MARK}\r?\n ")
 _DEGREES = re.compile(r"-?\d{1,3}(\.\d+)?")
 _KEYWORD = re.compile(rf"(?i)(?:^\s*{_OURS}\s*(?:,\s*|$)|,\s*{_OURS}(?=\s*(?:,|$)))")
 
 
 class Yaml(FolderFormat):
-    written, limit = ".yml", 1_000_000
+    written, limit, version = ".yml", 1_000_000, 2
 
     def parse(self, data: bytes) -> tuple[Marks, list[Decision]]:
-        return (sidecar := YamlSidecar(data)).marks, sidecar.decisions
+        return (sidecar := _opened(data)).marks, sidecar.decisions
 
     def with_decision(self, data: bytes, decision: Decision | None) -> bytes:
-        return YamlSidecar(data).with_decision(decision)
+        return _opened(data).with_decision(decision)
 
 
 class _Loader(yaml.BaseLoader):
@@ -59,11 +65,20 @@ class YamlSidecar:
         try:
             self._text = data.decode()
             self._node, self._values = _parse(self._text)
+            self._leave_out_source()
         except (UnicodeDecodeError, yaml.YAMLError):
             raise BadFileError("not UTF-8 text") from None
         keywords = self._values["Details"]["Keywords"]
         self._users = [word for word in keywords if word.lower() not in DECISION_TAGS.values()]
         self.decisions = [decision for decision, tag in DECISION_TAGS.items() if tag in map(str.lower, keywords)]
+
+    def _leave_out_source(self) -> None:
+        """The one that we added says nothing of whose the keywords are."""
+        details = {name: own for name, own in self._values["Details"].items() if name != "KeywordsSrc"}
+        if (text := _ADDED_SOURCE.sub("", self._text, 1)) != self._text:
+            with contextlib.suppress(BadFileError):
+                if (parsed := _parse(text))[1] == self._values | {"Details": details}:
+                    self._text, (self._node, self._values) = text, parsed
 
     @property
     def marks(self) -> Marks:
@@ -91,21 +106,26 @@ class YamlSidecar:
 
     def with_decision(self, decision: Decision | None) -> bytes:
         """Empty if nothing is left but what we added."""
-        if self.decisions == ([decision] if decision else []):
-            return self._text.encode()
-        ours = [DECISION_TAGS[decision]] if decision else []
-        expected = self._values | {"Details": self._values["Details"] | {"Keywords": self._users + ours}}
-        for text in self._edits("".join(ours)):
-            try:
-                if _parse(text)[1] == expected:
-                    return text.encode()
-            except BadFileError:
-                continue
+        text, node, details = self._text, self._node, self._values["Details"]
+        if self.decisions != ([decision] if decision else []):
+            ours = [DECISION_TAGS[decision]] if decision else []
+            details = details | {"Keywords": self._users + ours}
+            text, node = self._first_with(details, self._edits("".join(ours)))
+        if decision and "KeywordsSrc" not in details:
+            text, _ = self._first_with(details | {"KeywordsSrc": "meta"}, [_with_source(text, _child(node, "Details"))])
+        return text.encode()
+
+    def _first_with(self, details: dict[str, Any], candidates: list[str]) -> tuple[str, Any]:
+        for text in candidates:
+            with contextlib.suppress(BadFileError):
+                node, values = _parse(text)
+                if values == self._values | {"Details": details}:
+                    return text, node
         raise BadFileError("is laid out in a way that rics cannot edit safely")
 
     def _edits(self, ours: str) -> list[str]:
         """Candidates, the gentlest first. The caller takes the first that means what it should."""
-        text, end = self._text, "\r\n" if "\r\n" in self._text else "\n"
+        text, end = self._text, _line_end(self._text)
         details = _child(self._node, "Details")
         added = f"Keywords: {ours}{_MARK}{end}"
         if details is None:
@@ -129,6 +149,20 @@ class YamlSidecar:
             without = re.sub(rf"(?m)^ +Keywords: {_OURS}{_MARK}\r?\n", "", text)
             edits.insert(0, re.sub(rf"(?m)^(\ufeff?)Details:{_MARK}\r?\n(?! )", r"\1", without))
         return edits
+
+
+_opened = lru_cache(maxsize=1)(YamlSidecar)  # a file is parsed, and at once checked
+
+
+def _line_end(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _with_source(text: str, details: Any) -> str:
+    start, column, end = details.start_mark.index, details.start_mark.column, _line_end(text)
+    if details.flow_style:
+        return f"{text[: start + 1]}{_SOURCE},{_MARK}{end} {text[start + 1 :]}"
+    return f"{text[:start]}{_SOURCE}{_MARK}{end}{' ' * column}{text[start:]}"
 
 
 def _child(node: Any, key: str) -> Any:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rics_plugin.core.errors import BadFileError
 from rics_plugin.core.marks import Kind
-from rics_plugin.sidecars.yml import YamlSidecar
+from rics_plugin.sidecars.yml import Yaml, YamlSidecar
 from tests.holdings import kinds
 from tests.support import DATA, needs_data
 
@@ -24,6 +24,11 @@ Details:
   Notes: rics-keep is a word here
 CreatedAt: 2021-01-01T00:00:00Z
 """
+# As release 0.4.0 wrote a new file, and one of PhotoPrism's.
+EARLIER = (
+    b"Details:  # added by rics\n  Keywords: rics-keep  # added by rics\n",
+    b"UID: x\nDetails:\n  Keywords: grey, rics-keep\n",
+)
 
 
 def keywords(data):
@@ -48,6 +53,8 @@ def test_tagging_a_flip_and_the_undo_leave_every_byte(text):
     kept = YamlSidecar(text.encode()).with_decision("keep")
     archived = YamlSidecar(kept).with_decision("archive")
     assert keywords(kept)[-1] == "rics-keep" and keywords(archived) == [*keywords(kept)[:-1], "rics-archive"]
+    assert yaml.safe_load(archived)["Details"]["KeywordsSrc"] == ("manual" if "manual" in text else "meta")
+    assert YamlSidecar(archived).marks == YamlSidecar(text.encode()).marks
     assert YamlSidecar(archived).with_decision(None) == text.encode()
 
 
@@ -132,6 +139,23 @@ def test_a_read_only_library_is_tagged_pinned_and_cleaned_in_the_sidecar_folder(
     library.json("clean")
     assert {file.stem: file.read_text() for file in folder.rglob("*.yml")} == own
     assert library.snapshot() == photos
+
+
+def test_files_of_earlier_releases_get_the_source_of_their_keywords(library, tmp_path, monkeypatch):
+    library.fill(2)
+    (folder := tmp_path / "sidecar").mkdir()
+    (folder / "000.yml").write_text(own := "UID: x\nDetails:\n  Keywords: grey\n")
+    library.configure(sidecar={"format": "yaml", "folder": str(folder)})
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Yaml, "version", 1)
+        earlier.setattr(Yaml, "with_decision", lambda self, data, decision: EARLIER[b"UID" in data])
+        earlier.setattr("rics_plugin.app.passes.steps.__version__", "0.0.0")
+        assert library.run()["written"] == 2
+    assert [library.run()["written"] for _ in range(2)] == [2, 0]
+    assert {yaml.safe_load(file.read_text())["Details"]["KeywordsSrc"] for file in folder.iterdir()} == {"meta"}
+    assert not YamlSidecar((folder / "000.yml").read_bytes()).marks.held
+    library.json("clean")
+    assert [file.read_text() for file in folder.iterdir()] == [own]
 
 
 @pytest.mark.parametrize(
