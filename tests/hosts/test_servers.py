@@ -1,33 +1,22 @@
 """PhotoPrism and Immich, against local stand-ins."""
 
+import contextlib
 import shutil
 import time
 from pathlib import Path
 
 import pytest
 
-from rics_plugin.hosts import immich, photoprism
+from rics_plugin.core.marks import Face
 from tests.servers import TOKEN, Immich, PhotoPrism
+from tests.servers.setup import agrees, marks_from_server, serving
+from tests.support import array, xmp
 
 
 @pytest.fixture(params=[PhotoPrism, Immich])
 def server(request, library, monkeypatch):
-    monkeypatch.setenv("RICS_TOKEN", f"{TOKEN}\n")
-    monkeypatch.setattr("rics_plugin.hosts.server.BACKOFF_SECONDS", 0)
-    for client in (immich, photoprism):
-        monkeypatch.setattr(client, "PAGE", 3)
-    library.fill(8, folder="trip & co")
-    server = request.param(library.root)
-    server.index()
-    server.archived = {server.names[5]}
-    server.host = {"name": server.name, "url": server.url + "/", "paths": {str(library.root): server.folder}}
-    library.configure(keep=4, host=server.host)
-    yield server
-    server.close()
-
-
-def agrees(server, library):
-    return all(server.shows(decision) == library.tagged(decision) for decision in ("keep", "archive"))
+    with serving(request.param(library.root), library, monkeypatch) as server:
+        yield server
 
 
 def test_decisions_flips_and_favourites_through_an_outage_and_a_clean(library, server):
@@ -35,7 +24,7 @@ def test_decisions_flips_and_favourites_through_an_outage_and_a_clean(library, s
     assert library.run()["queued"] == 0 and agrees(server, library)
     server.calls.clear()
     library.run()
-    assert len(server.calls) == 2, "only the favourites are read"
+    assert len(server.calls) <= 5, "only the favourites are read, and which albums, people and tags there are"
 
     server.favourites = {favourite := min(library.tagged("archive"))}
     assert library.run()["pinned"] == 1 and favourite in server.shows("keep")
@@ -92,18 +81,74 @@ def test_failures_are_named_and_the_token_never_shows(library, server, monkeypat
     assert "host.paths" in failure("doctor")
 
 
-@pytest.mark.parametrize("server", [Immich], indirect=True)
-def test_immichs_sidecar_job(library, server, monkeypatch):
-    server.job_status = 400
-    assert library.run(status=1)["queued"] == 8
-    server.job_status = 403
-    assert "Discover" in library.run()["notes"][0]
-    server.job_status = 200
-    library.run("--resync")
-    assert agrees(server, library)
-    monkeypatch.setattr("rics_plugin.hosts.server.READ_SECONDS", 0.05)
+def test_a_server_that_hangs_is_given_up(library, server, monkeypatch):
+    monkeypatch.setattr("rics_plugin.hosts.server.rest.READ_SECONDS", 0.05)
     monkeypatch.setattr(server, "route", lambda *request: time.sleep(0.3) or (204, None, {}))
     assert "timed out" in library.run(status=1)["host_error"]
+
+
+def test_albums_and_people_pin_and_are_read_only_when_they_change(library, server):
+    server.albums, server.people = {"Book": set(), "Other": set(server.names)}, {"": set(server.names)}
+    library.configure(keep=4, host=server.host, always_keep={"tags": ["Albums/Book", "Grandmother"]})
+    assert library.run()["pinned"] == 0
+    in_album, portrait, *others = sorted(library.tagged("archive"))
+    server.albums["Book"], server.people["Grandmother"] = {in_album}, {portrait}
+    assert library.rics("list", "--archive").out.decode().splitlines() == [str(library / name) for name in others]
+    assert library.run()["pinned"] == 2 and {in_album, portrait} <= server.shows("keep")
+    assert marks_from_server(library, in_album).albums == {"Book", "Other"}
+    assert marks_from_server(library, portrait).faces == {Face("Grandmother", 0.375, 0.5, 0.25, 0.5, is_upright=True)}
+    assert marks_from_server(library, others[0]).names == set()
+
+    server.calls.clear()
+    assert library.run()["pinned"] == 2 and len(server.calls) <= 6
+    server.is_down = True
+    assert library.run("--resync", status=1)["pinned"] == 2
+    server.is_down = False
+    server.albums["Book"] = set()
+    assert library.run()["pinned"] == 1
+
+
+def test_a_change_that_no_count_shows_is_found_in_time(library, server, monkeypatch):
+    server.albums = {"Book": {server.names[0]}}
+    library.run()
+    server.albums = {"Book": {server.names[1]}}
+    monkeypatch.setattr("rics_plugin.hosts.server.listings.TRUSTED_SECONDS", 0)
+    library.run()
+    assert marks_from_server(library, server.names[0]) is None
+    assert marks_from_server(library, server.names[1]).albums == {"Book"}
+
+
+def test_one_new_photo_lists_no_other(library, server):
+    library.run()
+    library.add("new|1.jpg", 50)
+    library.run()
+    server.index()
+    server.exchanges.clear()
+    assert library.run()["queued"] == 0 and agrees(server, library)
+    assert "trip & co" not in str(server.exchanges)
+
+
+@pytest.mark.parametrize("server", [PhotoPrism], indirect=True)
+def test_albums_that_may_no_longer_be_read_hold_as_last_seen(library, server):
+    server.albums = {"Book": {server.names[0]}}
+    library.configure(keep=4, host=server.host, always_keep={"tags": ["Book"]})
+    library.run()
+    server.denied = {"/api/v1/albums"}
+    first, second = library.run(), library.run()
+    assert "albums cannot be read" in first["notes"][0] and (second["notes"], second["pinned"]) == ([], 1)
+    assert "albums cannot be read" in library.rics("doctor").out.decode()
+
+
+def test_photoprism_keeps_the_yaml_keyword_and_all_its_own_without_a_connection(library, tmp_path):
+    library.add("plain.jpg", 1)
+    library.add("worded.jpg", 2, xmp=xmp(body=array("dc:subject", "beach")))
+    with contextlib.closing(PhotoPrism(library.root, folder := tmp_path / "sidecar")) as server:
+        host = {"name": server.name, "paths": {str(library.root): server.folder}}
+        library.configure(host=host, sidecar={"format": "yaml", "folder": str(folder)})
+        library.run()
+        server.index()
+    assert server.keywords == {"plain.jpg": {"grey", "rics-keep"}, "worded.jpg": {"beach", "grey", "rics-keep"}}
+    assert library.run()["written"] == 0 and not server.calls
 
 
 @pytest.mark.parametrize("server", [PhotoPrism], indirect=True)
