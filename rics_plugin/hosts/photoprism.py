@@ -81,7 +81,7 @@ class PhotoPrism(Server):
         kind: f"PhotoPrism's {kind} cannot be read, and so pin nothing. Add {kind} to the app password's scope."
         for kind in (ALBUMS, PEOPLE)
     })  # fmt: skip
-    after_clean = "Keywords that PhotoPrism has read from sidecars stay in its database, unless a label went with them."
+    after_clean = "If PhotoPrism has indexed our keywords from sidecars, remove those that remain there."
 
     @cached_property
     def _rest(self) -> Rest:

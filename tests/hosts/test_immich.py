@@ -93,7 +93,26 @@ def test_sidecars_written_in_an_outage_are_compared_before_immich_is_told(librar
     assert server[name].tags == {"Mine", "Too"}
 
 
+def test_clean_refreshes_no_photo_that_it_could_not_compare(library, server):
+    library.run()
+    (library / f"{(name := server.names[0])}.xmp").unlink()
+    server[name].tags.add("Mine")
+    assert name in library.json("clean")["notes"][0]
+    assert "Mine" in server[name].tags and server.shows("keep") | server.shows("archive") == {name}
+
+
+def test_tags_that_vanish_together_with_ours_come_back_but_for_an_order_to_archive(library, server):
+    server[name := server.names[0]].tags = {"Mine", "rics-always-archive"}
+    library.run("--keep", "100%")
+    server[name].tags = set()
+    assert library.run("--keep", "100%")["queued"] == 1 and library.tag(name) == "keep"
+    library.run("--keep", "100%", "--resync")
+    assert server[name].tags == {"Mine", "rics/rics-keep"}
+
+
 def test_a_tag_given_while_sidecars_are_written_holds_the_job_back(library, server, monkeypatch):
+    server.rights = LEAST_RIGHTS  # with many files, the next pass must then know to ask for this one
+    monkeypatch.setattr("rics_plugin.hosts.immich.snapshot.FEW", 0)
     route, asset = server.route, server[server.names[0]]
 
     def tagging_meanwhile(*request):
@@ -206,9 +225,7 @@ def test_partners_trash_and_lost_files(library, server, either_way, rights):
     server[trashed].is_trashed = server[lost].is_offline = True
     server.favourites = {theirs, lost}
     summary = library.run("--keep", "100%")
-    assert (summary["pinned"], summary["queued"]) == (2, 1) and "1 files belong to another user" in str(
-        summary["notes"]
-    )
+    assert (summary["pinned"], summary["queued"]) == (2, 1) and "Another user" in str(summary["notes"])
     server[lost].is_offline = False
     assert library.run("--keep", "3")["queued"] == 0
     assert server.shows("archive") == library.tagged("archive") and len(server.shows("archive")) == 5

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from rics_plugin.core.errors import HeldBackError, HostError
-from rics_plugin.core.marks import Marks, highest
+from rics_plugin.core.marks import Marks
 from rics_plugin.hosts.base import Visit
 from rics_plugin.hosts.immich.api import Api
 from rics_plugin.hosts.immich.snapshot import Snapshot
@@ -40,6 +40,7 @@ class ImmichDatabase(HostDatabase):
         self._snapshot: Snapshot | None = None
         self.rewritten: set[str] = set()  # files whose sidecar is about to change
         self.enriched: set[str] = set()  # those of them whose sidecar gains something of the user's
+        self.doubted: set[str] = set()  # files that differed when Immich was to be told, and need a closer look
         self.at_stake: set[str] = set()  # files for which Immich alone has tags, stars or a description
 
     def snapshot(self, is_fresh: bool = False) -> Snapshot:
@@ -59,14 +60,16 @@ class ImmichDatabase(HostDatabase):
 
     def _compare(self, file: TaggedFile, is_final: bool) -> tuple[Values | None, Values, frozenset[str]]:
         """Its values now, those that its sidecar was last brought in line with, and the tags removed since."""
-        seen = last_seen(file.sidecar and file.carried)
+        seen, is_final = last_seen(file.sidecar and file.carried), is_final or file.path in self.doubted
         now: Values | None = self._ask(lambda server: server.values(file.path, seen, is_final))
         if now and now.assets != seen.assets:
             seen = Values()
             now = self._ask(lambda server: server.values(file.path, seen, is_final))
-        # Without our tag it has not read the sidecar, and may have lost the others to a refresh.
-        is_removal = now and seen.tags - now.tags and self._ask(lambda server: server.shows_ours(file.path))
-        return now, seen, seen.tags - now.tags if now and is_removal else frozenset()
+        removed = seen.tags - now.tags if now else frozenset()
+        # Without our tag it may have lost them to a refresh. Then only an order to archive is taken to be removed.
+        if removed and not self._ask(lambda server: server.shows_ours(file.path)):
+            removed -= Marks(tags=removed).in_favour().tags
+        return now, seen, removed
 
     def weighers(self, paths: Iterable[str]) -> Mapping[str, Weigher]:
         weighers = dict.fromkeys(paths, self._weigh)
@@ -75,15 +78,13 @@ class ImmichDatabase(HostDatabase):
 
     def _weigh(self, file: TaggedFile, in_files: Marks, embedded: Marks) -> Opinion:
         now, seen, removed = self._compare(file, is_final=False)
-        listed = self._listed().get(file.path, Marks()).tags - seen.tags
         if not now:
-            return Opinion(in_files, Marks(tags=listed), at_risk=False)
+            listed = self._listed().get(file.path, Marks()).tags - seen.tags
+            return Opinion(in_files, Marks(tags=listed).in_favour(), at_risk=False)
         new = now.beyond(seen, [in_files, embedded], file)
-        if new.tags - in_files.tags or new.stars or new.description:
+        if new.is_typed_beyond([in_files]):
             self.at_stake.add(file.path)
-        return Opinion(
-            in_files._replace(tags=in_files.tags - removed), highest([new.marks, Marks(tags=listed)]), now != seen
-        )
+        return Opinion(in_files._replace(tags=in_files.tags - removed), new.marks, at_risk=now != seen)
 
     def has_read(self, files: Sequence[TaggedFile]) -> bool:
         return False  # it does not say when it read one
@@ -92,7 +93,7 @@ class ImmichDatabase(HostDatabase):
         return any(now and now != seen for now, seen, _ in (self._compare(file, is_final=False) for file in files))
 
     def carry(self, packet: Packet, files: Sequence[TaggedFile]) -> Carried | None:
-        values = {}
+        values: dict[str, Any] = {}
         for file in files:
             now, seen, removed = self._compare(file, is_final=True)
             if self._visit.error and not keywords.read_decision(packet):  # no later pass would compare it
@@ -104,5 +105,7 @@ class ImmichDatabase(HostDatabase):
                     self.enriched.add(file.path)
                 was_carried = file.path in self.enriched or bool(seen.assets and file.carried["carried"])
                 values[file.path] = {"seen": now.stored(), "carried": was_carried}
+            elif file.carried and not file.sidecar:  # what was carried has gone with the last one
+                values[file.path] = None
         self.rewritten.update(file.path for file in files if packet.changed)
         return Carried({}, values) if values else None

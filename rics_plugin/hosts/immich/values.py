@@ -1,7 +1,7 @@
 """What a refresh replaces with the files' values, and how that is put into a sidecar first."""
 
 import re
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -65,6 +65,12 @@ class Values(NamedTuple):
             if is_in_utc or is_file_time(instant, file.stamp.mtime_ns):
                 dropped["date"] = None
         return self._replace(tags=self.tags - seen.tags, **dropped)
+
+    def is_typed_beyond(self, in_files: Sequence[Marks]) -> bool:
+        """Whether it has tags, stars or a description that they lack. Dates and places Immich also works out itself."""
+        marks, singles = self.marks, (_SINGLES["stars"], _SINGLES["description"])
+        has_more_tags = bool(self.tags.difference(*(own.tags for own in in_files)))
+        return has_more_tags or not all(_among(of(marks), map(of, in_files)) for of in singles)
 
 
 def _date(asset: Asset, exif: Exif) -> str | None:

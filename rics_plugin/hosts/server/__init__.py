@@ -133,9 +133,8 @@ class ServerVisit(Visit):
         return Delivery(error, len({shots.get(path, [path])[0] for path in due}), set(map(family_of, due)), notes)
 
     def _notes_on_rights(self) -> list[str]:
-        if self.error:
-            return []
-        known, self._catalogue.notes[_MISSED] = self._catalogue.notes[_MISSED], sorted(self._missed)
+        known = self._catalogue.notes[_MISSED]
+        self._catalogue.notes[_MISSED] = sorted(self._missed.union(known))
         return [self._server.rights[kind] for kind in sorted(self._missed.difference(known))]
 
     def untagging(self, photos: Set[str], notes: list[str]) -> Change:
