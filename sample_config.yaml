@@ -69,8 +69,8 @@ host:
   #token_env: RICS_TOKEN
   ## Holds that token, in place of the variable. Accepts a file.
   #token_file: ~/.config/rics/token
-  ## How the server names your folders: for Immich in full, for PhotoPrism from its originals folder
-  ## on. Accepts lines of 'folder here: folder there'.
+  ## How the host names your folders: in full, or for PhotoPrism from its originals folder on.
+  ## Accepts lines of 'folder here: folder there'.
   #paths: {~/Pictures: /mnt/photos}
 
 hooks:

@@ -12,6 +12,7 @@ from rics_plugin.config.loading import read_config
 from rics_plugin.config.schema import FIND_HOST
 from rics_plugin.core.budget import Budget
 from rics_plugin.core.errors import UsageError
+from rics_plugin.core.system import real_path
 from rics_plugin.hosts.base import HOSTS
 from rics_plugin.hosts.found import hosts_of
 from rics_plugin.sidecars.base import writable_formats
@@ -32,7 +33,7 @@ class ConfigSource:
         choices = {"host": lambda: [FIND_HOST, *HOSTS.names()], "format": writable_formats}
         settings = read_config(self.file, choices) if self.named_file or self.file.exists() else Settings()
         if self.library is not None:
-            settings = settings.in_folders([os.path.realpath(os.path.expanduser(self.library))])
+            settings = settings.in_folders([real_path(os.path.expanduser(self.library))])
         if self.keep is not None:
             settings = settings.model_copy(update={"keep": self.keep})
         if clashes := [*_clashes(settings), *hosts_of(settings).clashes()]:
@@ -42,7 +43,7 @@ class ConfigSource:
 
     def _find(self, example: Path, settings: Settings) -> Path:
         places = [folder / os.path.expanduser(example) for folder in (*settings.library, self.file.parent)]
-        return Path(os.path.realpath(next(filter(os.path.exists, places), places[0])))
+        return Path(real_path(next(filter(os.path.exists, places), places[0])))
 
 
 def _clashes(settings: Settings) -> Iterator[str]:

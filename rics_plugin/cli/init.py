@@ -7,6 +7,7 @@ from rics_plugin.cli import output
 from rics_plugin.config import Settings
 from rics_plugin.config.describe import sample_config
 from rics_plugin.core.errors import UsageError
+from rics_plugin.core.system import real_path
 from rics_plugin.hosts.found import hosts_of
 
 
@@ -22,7 +23,7 @@ def main(arguments: Namespace) -> int:
     if arguments.json:
         output.show_json({"config": str(file), "library": library})
     else:
-        hosts = hosts_of(Settings().in_folders([os.path.realpath(library)]))
+        hosts = hosts_of(Settings().in_folders([real_path(library)]))
         steps = [line for host in hosts.members for line in host.setup_steps.splitlines()]
         output.show([f"Wrote {file}", f"Sidecars will be written for {hosts.in_words}.", *steps])
     return 0

@@ -88,9 +88,9 @@ def problem_lines(report: PassReport, most: int | None = None) -> list[str]:
     if report.still_copying:
         lines.append(f"{report.still_copying:,} files are still being written, and wait for the next pass.")
     if report.host_error:
-        lines.append(f"The server failed: {report.host_error}. The favourites last seen hold.")
+        lines.append(f"The server failed: {report.host_error}. The favourites, albums and people last seen hold.")
     if report.queued:
-        until = "answers" if report.host_error else "has indexed them. If it has, check host.paths"
+        until = "answers" if report.host_error else "can take them. If no note says why, check host.paths"
         lines.append(f"{report.queued:,} changes are queued until the server {until}.")
     return lines + list(report.notes)
 

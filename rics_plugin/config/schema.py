@@ -219,7 +219,7 @@ class HostSettings(Section):
     paths: dict[Location, Annotated[str, Field(max_length=MAX_PATH)]] = option(
         {},
         accepts="lines of 'folder here: folder there'",
-        about="How the server names your folders: for Immich in full, for PhotoPrism from its originals folder on.",
+        about="How the host names your folders: in full, or for PhotoPrism from its originals folder on.",
         example="{~/Pictures: /mnt/photos}",
     )
 

@@ -74,8 +74,10 @@ class Marks(NamedTuple):
 
     def in_favour(self) -> "Marks":
         """Without what would send the photo to the archive."""
-        tags = frozenset(tag for tag in self.tags if ALWAYS_ARCHIVE not in tag.lower())
-        return self._replace(rating=max(self.rating or 0, 0) or None, pick=max(self.pick, 0), tags=tags)
+        tags, albums = (
+            frozenset(n for n in own if ALWAYS_ARCHIVE not in n.lower()) for own in (self.tags, self.albums)
+        )
+        return self._replace(rating=max(self.rating or 0, 0) or None, pick=max(self.pick, 0), tags=tags, albums=albums)
 
     def beyond(self, other: "Marks") -> "Marks":
         """The stars, pick and tags in its favour that `other` lacks."""

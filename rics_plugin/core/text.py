@@ -40,11 +40,14 @@ def real_dates(dates: Iterable[datetime | None]) -> frozenset[float]:
     return frozenset(d.timestamp() for d in dates if d and d.year > 1800 and (d.year, d.month, d.day) not in starts)
 
 
-def is_file_time(wall_clock: float, mtime_ns: int) -> bool:
-    """Hosts show a file's time for a photo without a date, in their own zone or in UTC."""
+def is_file_time(wall_clock: float, *times_ns: int) -> bool:
+    """Hosts show a file's time for a photo without a date, in their own zone or in UTC.
+
+    digiKam 8 takes that of its birth, which is its ctime until it is changed or renamed.
+    """
     if not 0 <= wall_clock < 2**33:
         return False
     times = [wall_clock]
     with contextlib.suppress(OSError):  # Windows knows no local time around the start of 1970
         times.append(datetime.fromtimestamp(wall_clock, UTC).replace(tzinfo=None).timestamp())
-    return any(abs(time - mtime_ns / 1e9) < 3 for time in times)
+    return any(abs(time - own / 1e9) < 3 for time in times for own in times_ns)

@@ -28,8 +28,8 @@ class UnreadableDatabaseError(HostError):
             f"then set host.writes_metadata: true. If you do not use {title} for these photos, set host.name: none."
         )
         super().__init__(
-            f"{problem}, so no sidecar was written: one could make {title} overwrite stars, captions and tags that "
-            f"only its database holds. {self.remedy}"
+            f"{problem}, so no sidecar was written: stars, captions and tags that only {title} holds would not count, "
+            f"and could be overwritten. {self.remedy}"
         )
 
     def finding(self, host: Host) -> Finding:

@@ -45,16 +45,18 @@ class JointVisit(Visit):
         self._visits, self.is_unchanged = visits, all(own.is_unchanged for own in visits)
         self.database_files = {name: file for own in visits for name, file in own.database_files.items()}
 
+    @property
+    def error(self) -> str | None:  # type: ignore[override]
+        return next((own.error for own in self._visits if own.error), None)
+
     @cached_property
     def marks(self) -> Mapping[str, Marks]:
         found: dict[str, Marks] = {}
         for visit in self._visits:
             found |= {path: highest([found[path], own]) if path in found else own for path, own in visit.marks.items()}
-            self.error = self.error or visit.error
         return found
 
     def digests(self) -> Digests:
-        _ = self.marks  # which finds any error
         return summed(own.digests() for own in self._visits)
 
     @cached_property

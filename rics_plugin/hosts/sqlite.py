@@ -44,11 +44,11 @@ class HostsFile:
         for _ in range(_ATTEMPTS):
             version = self.version()
             try:
-                db, is_locked = self._open(version)
+                db, is_still = self._open(version)
                 with contextlib.closing(db):
                     db.text_factory = lambda data: data.decode(errors="replace")
                     answer = question(db)
-                if is_locked or self.version() == version:
+                if is_still or self.version() == version:
                     return answer
             except (sqlite3.DatabaseError, FileNotFoundError):
                 if self.version() == version:
@@ -56,7 +56,7 @@ class HostsFile:
         raise sqlite3.OperationalError("it keeps changing")
 
     def _open(self, version: object) -> tuple[sqlite3.Connection, bool]:
-        """With whether SQLite's own locks keep the view still."""
+        """With whether the view is sure to stay still."""
         self.path.stat()  # names the cause better than SQLite does
         if self._start(self.path)[18:20] == _WRITE_AHEAD and not os.path.exists(f"{self.path}-wal"):
             # Even a reader would make a log and an index, which stay, and may be ones that the owner cannot write.
@@ -66,7 +66,7 @@ class HostsFile:
                 return _begun(connect(self.path, "mode=ro&readonly_shm=1", _PATIENCE_SECONDS)), True
             # The program holds it alone, or has left a log that only a writer can take in.
             self._copy = version, self._copied()
-        return _begun(connect(self._copy[1], "mode=rw")), False
+        return _begun(connect(self._copy[1], "mode=rw")), self.version() == version
 
     def _copied(self) -> Path:
         self.close()

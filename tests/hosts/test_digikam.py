@@ -44,6 +44,7 @@ def test_every_format_shows_one_tag_and_all_it_showed_before(library, formats, d
     details = {row for row in details if row[0] != "avif-10bit-hdr-p3-nclx.avif"}
     if host == "none":
         del before["avif-10bit-hdr-p3-nclx.avif"]
+        details -= {("tagged-img-8824.jpg", "2015-06-29T00:00:00", 1)}  # 8.6 finds its time only in the sidecar
     for budget in ("auto", "30%"):
         library.configure(keep=budget, host=host)
         summary = library.run()
@@ -192,7 +193,7 @@ def test_after_a_clean_it_shows_what_it_showed_before(library, digikam):
     assert digikam.scan() == before and digikam.details() == details
     left = {file.name for file in library.snapshot().keys() - photos}
     # A few more stay, with values that digiKam read from the photo and we did not.
-    assert left >= {"001.jpg.xmp", "tagged-mongolels.jpg.xmp"} and len(left) <= 5 and "002.jpg.xmp" not in left
+    assert left >= {"001.jpg.xmp", "tagged-mongolels.jpg.xmp"} and len(left) <= 6 and "002.jpg.xmp" not in left
 
 
 @in_both_versions
@@ -258,6 +259,15 @@ def test_a_folder_that_it_shares_with_a_server_shows_all_it_showed_before(librar
     assert summary["hosts"] == ["immich", "digikam"]
     assert_nothing_lost(before, digikam.scan(), summary)
     assert {row[0] for row in details - digikam.details()} <= {"avif-10bit-hdr-p3-nclx.avif"}
+
+
+@pytest.mark.parametrize("digikam", [DIGIKAM_8], indirect=True)
+def test_the_time_of_a_files_birth_does_not_become_a_capture_time(library, digikam):
+    shutil.copy(library.add("a.jpg", 0), library / "a copy.jpg")
+    for name in ("a.jpg", "a copy.jpg"):
+        os.utime(library / name, (10**9, 10**9))
+    digikam.scan()
+    assert library.run()["archive"] == 1 and not any("Date" in file.read_text() for file in library.root.glob("*.xmp"))
 
 
 def test_doctor_knows_when_clean_up_is_safe_and_how_to_clear_stale_tags(library, digikam):

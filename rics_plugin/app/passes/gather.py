@@ -119,7 +119,7 @@ class Gatherer:
             marks = Marks()
         marks = highest([marks, *others])
         if not own.marks.dates:  # hosts fall back on the file's time
-            marks = marks._replace(dates=frozenset(d for d in marks.dates if not is_file_time(d, stamp.mtime_ns)))
+            marks = marks._replace(dates=frozenset(d for d in marks.dates if not is_file_time(d, *stamp[1:])))
         return marks if own.pixels else marks._replace(dates=frozenset()), at_risk
 
     def _opinions_of_hosts(self, name: str, path: str, in_files: Marks) -> Iterator[Opinion]:

@@ -1,9 +1,9 @@
 """darktable, whose library holds stars, texts and edits that a reloaded sidecar would replace."""
 
-import os
 from collections.abc import Iterable
 from functools import cached_property
 
+from rics_plugin.core.system import real_path
 from rics_plugin.hosts.base import Finding, Host, Photos, Visit
 from rics_plugin.hosts.darktable.setup import LIBRARY_NAME, TITLE, Setup, find_setup, settings_folders
 from rics_plugin.hosts.desktop import overlap
@@ -33,7 +33,7 @@ the folders again with "select only new pictures" off. The tags are under collec
     def has_library(self) -> bool | None:
         query = "SELECT folder FROM film_rolls"
         rolls = glance_at(self._setup.library, lambda db: db.execute(query).fetchall()) if self._setup else None
-        return None if rolls is None else overlap((os.path.realpath(folder) for (folder,) in rolls), self.roots)
+        return None if rolls is None else overlap((real_path(folder) for (folder,) in rolls), self.roots)
 
     def watched_files(self) -> list[str]:
         return files_of(self._setup.library) if self._setup else []

@@ -12,6 +12,7 @@ from typing import Any
 
 import xxhash
 
+from rics_plugin.core.system import real_path
 from rics_plugin.hosts.darktable.setup import TITLE, Setup
 from rics_plugin.hosts.desktop import RecordReader
 from rics_plugin.library.xmp.keywords import Tag, is_users
@@ -54,7 +55,7 @@ class Record:
 class Library(RecordReader[Record]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(TITLE, setup.library, setup.tags)
-        self.setup, self._real = setup, cache(os.path.realpath)
+        self.setup, self._real = setup, cache(real_path)
         self.records(())  # a table that cannot be read shows now, and not halfway through the writing
 
     def _tag_names(self) -> dict[int, Tag]:

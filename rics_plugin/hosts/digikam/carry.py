@@ -136,7 +136,7 @@ def _is_corrected(merge: ThreeWayMerge, packet: Packet, exif: dict[str, Any]) ->
     if (moment := parse_date(date)) is None or date in fields.dates_from_files(packet, exif):
         return False
     # For a photo without a date digiKam shows the file's time, which must not become a capture time.
-    is_made_up = is_file_time(moment.timestamp(), merge.file.stamp.mtime_ns)
+    is_made_up = is_file_time(moment.timestamp(), *merge.file.stamp[1:])
     return not is_made_up or bool(fields.read_field("date", packet, exif))
 
 

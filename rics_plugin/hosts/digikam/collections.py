@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+from rics_plugin.core.system import real_path
 from rics_plugin.hosts.base import Photos
 from rics_plugin.hosts.desktop import overlap
 from rics_plugin.library.scan import Stamp
@@ -27,7 +28,7 @@ class Locator:
         for number, identifier, specific in sorted(db.execute(_ROOTS), key=lambda row: _is_attached(row[1])):
             key, paths = f"{number} {identifier} {specific}", _declared(identifier, specific)
             if folder := next((path for path in paths if os.path.isdir(path) and os.listdir(path)), None):
-                declared[number] = os.path.realpath(folder)
+                declared[number] = real_path(folder)
             elif folder := self.recognised.get(key) or _recognise(db, number, "" if paths else specific, files()):
                 recognised[number] = self.recognised[key] = folder
         return recognised | declared
@@ -41,7 +42,7 @@ def reaches(db: sqlite3.Connection, roots: Sequence[str]) -> bool:
         for _, identifier, specific in db.execute(_ROOTS)
         for path in _declared(identifier, specific) or [f"{mount}{specific}" for mount in mounts]
     )
-    return overlap(map(os.path.realpath, filter(os.path.isdir, folders)), roots)
+    return overlap(map(real_path, filter(os.path.isdir, folders)), roots)
 
 
 def _options(identifier: str) -> dict[str, list[str]]:

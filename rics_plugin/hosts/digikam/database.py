@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -12,6 +13,7 @@ from typing import TypeVar
 import xxhash
 
 from rics_plugin.core.marks import DECISION_TAGS
+from rics_plugin.core.system import MACOS, speller
 from rics_plugin.hosts.desktop import RecordReader
 from rics_plugin.hosts.digikam.collections import Locator
 from rics_plugin.hosts.digikam.records import COLUMNS, GROUPED, Record, make_records, tag_paths
@@ -28,6 +30,7 @@ _MEMBERS = f"""SELECT object, album, name FROM ImageRelations JOIN Images ON id 
 class Database(RecordReader[Record]):
     def __init__(self, setup: Setup, locator: Locator) -> None:
         super().__init__(TITLE, setup.database)
+        self._spell = speller()
         self.setup, self._folders, self._shared_at = setup, self.ask(locator.locate), object()
         self.records(())  # a table that cannot be read shows now, and not halfway through the writing
 
@@ -56,12 +59,13 @@ class Database(RecordReader[Record]):
         self._albums: dict[str, list[int]] = {}  # by folder; where two collections claim one, the surer comes last
         for collection, top in self._folders.items():
             for album, path in db.execute("SELECT id, relativePath FROM Albums WHERE albumRoot = ?", (collection,)):
-                self._albums.setdefault(os.path.normpath(os.path.join(top, path.lstrip("/"))), []).append(album)
+                folder = self._spell(os.path.normpath(os.path.join(top, path.lstrip("/"))))
+                self._albums.setdefault(folder, []).append(album)
 
     def _all_photos(self, db: sqlite3.Connection) -> dict[str, int]:
         query, albums = "SELECT name, id FROM Images WHERE album = ? AND status = 1", self._albums.items()
         return {
-            prefix + name: number
+            self._spell(prefix + name): number
             for folder, numbers in albums
             for prefix in [os.path.join(folder, "")]
             for album in numbers
@@ -75,7 +79,8 @@ class Database(RecordReader[Record]):
             for path in paths
             for folder, name in [os.path.split(path)]
             for album in self._albums.get(folder, ())
-            for (number,) in db.execute(query, (album, os.fsencode(name)))
+            for spelling in {name, unicodedata.normalize("NFC", name) if MACOS else name}
+            for (number,) in db.execute(query, (album, os.fsencode(spelling)))
         }
 
     def read_records(self, paths: set[str]) -> dict[str, Record]:

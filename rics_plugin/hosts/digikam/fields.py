@@ -61,6 +61,8 @@ def write_field(name: str, packet: Packet, value: Any) -> None:
             packet.remove(source)
         if name == "xmp:Rating":  # or a rating in EXIF would show again
             packet.set(name, "0")
+        elif name in _FALLBACKS:  # or digiKam 8 would show the one that Windows put into the EXIF
+            packet.set(name, {DEFAULT_LANGUAGE: ""})
     elif name == "date":
         # digiKam counts votes among all dates, and these three outvote the camera's.
         for source in (*CAPTURE_DATES, "xmp:CreateDate"):

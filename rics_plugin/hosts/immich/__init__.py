@@ -14,7 +14,7 @@ from rics_plugin.store.catalogue import Catalogue
 
 class Immich(Server):
     title = "Immich"
-    dialects = Dialects([Dialect((Name.LONG, Name.SHORT), imports_short=True, hides_photo=False, edits_tags_list=True)])
+    dialects = Dialects([Dialect((Name.LONG, Name.SHORT), hides_photo=False, edits_tags_list=True)])
     after_clean = "In Immich, delete the tags rics-keep and rics-archive, which are now empty."
     rights = MappingProxyType({
         ALBUMS: "Immich's albums cannot be read, and so pin nothing. Give the API key album.read.",

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rics_plugin.core.sqlite import connect
+from rics_plugin.core.system import real_path
 from rics_plugin.core.text import fold
 from rics_plugin.library.scan import database_stamps
 
@@ -56,8 +57,8 @@ class Folders:
         folder = f"{root.rstrip('/')}/{rest}"
         for here, there in self._pairs:
             if _is_inside(folder, there):
-                return os.path.realpath(here.joinpath(*re.split(r"[/\\]", folder)[len(_levels(there)) :]))
-        return found and os.path.realpath(os.path.join(found, rest))
+                return real_path(here.joinpath(*re.split(r"[/\\]", folder)[len(_levels(there)) :]))
+        return found and real_path(os.path.join(found, rest))
 
 
 def _found(catalogue: Path, root: str, relative: str | None) -> str | None:

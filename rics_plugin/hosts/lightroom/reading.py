@@ -7,13 +7,13 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from rics_plugin import __version__
-from rics_plugin.core.marks import Marks, marks_from_json
+from rics_plugin.core.marks import Marks, highest, marks_from_json
 from rics_plugin.core.text import fold
 from rics_plugin.hosts.base import Photos
 from rics_plugin.hosts.desktop import RecordReader, UnreadableDatabaseError
 from rics_plugin.hosts.lightroom.folders import Folders
 from rics_plugin.hosts.lightroom.setup import TITLE
-from rics_plugin.hosts.lightroom.tables import Photo, read_photos, with_favour
+from rics_plugin.hosts.lightroom.tables import Photo, read_photos
 from rics_plugin.store.catalogue import Catalogue, Note
 
 # A photo's marks as JSON, and when it was last touched, by its UUID in each catalogue that has it.
@@ -97,7 +97,7 @@ class Catalogues(RecordReader[Record]):
                     "has moved, use Find Missing Folder in Lightroom, or set host.paths)",
                 )
             for path, photo in photos.items():
-                marks[path] = with_favour(marks[path], photo.marks) if path in marks else photo.marks
+                marks[path] = highest([marks[path], photo.marks.in_favour()]) if path in marks else photo.marks
                 touches.setdefault(path, {}).setdefault(photo.uuid, photo.touched)
         return {path: (own.to_json(), touches[path]) for path, own in marks.items()}, in_use
 

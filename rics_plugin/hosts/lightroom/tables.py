@@ -11,7 +11,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from rics_plugin.core.marks import (
-    ALWAYS_ARCHIVE,
     DECISION_TAGS,
     Face,
     Kind,
@@ -85,14 +84,10 @@ def read_photos(db: sqlite3.Connection, folders: Mapping[int, str]) -> dict[str,
         marks = Marks(rating or None, pick or 0, is_edited, **values_by_field)
         master = photos.setdefault(file, Photo(uuid, touched or 0, _NOTHING if is_copy else marks))
         if is_copy:
-            photos[file] = Photo(master.uuid, max(master.touched, touched or 0), with_favour(master.marks, marks))
+            photos[file] = Photo(
+                master.uuid, max(master.touched, touched or 0), highest([master.marks, marks.in_favour()])
+            )
     return {path: photo for file, photo in photos.items() for path in files[file]}
-
-
-def with_favour(marks: Marks, other: Marks) -> Marks:
-    """With all that speaks for the photo in `other`."""
-    albums = frozenset(album for album in other.albums if ALWAYS_ARCHIVE not in album.lower())
-    return highest([marks, other.in_favour()._replace(albums=albums)])
 
 
 def _paths(folder: str, stem: str, extension: str, others: str | None) -> list[str]:
