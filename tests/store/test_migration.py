@@ -7,6 +7,8 @@ Each archive holds drawn photos and the state that a release made of them, with 
    `6.jpg` got five stars just before its folder was renamed.
 3. Under `keep: 50%`, with takes, a copy, a version, pins, three photos that were moved away, and a dry run of
    `--keep 5` that is yet to be carried out. `expected.json` is what the commands printed.
+4. Under `keep: 3`, with dated photos and a face in `1.jpg`. A pass for Immich, where `6.jpg` is a favourite, was
+   followed by one for digiKam, whose database gave `2.jpg` two stars.
 """
 
 import contextlib
@@ -27,6 +29,7 @@ from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.passes import Slot
 from rics_plugin.store.records import PassReport
 from rics_plugin.store.state import reading
+from tests.servers import TOKEN, Immich
 from tests.support import DATA, needs_data
 
 
@@ -46,7 +49,7 @@ def as_if_never_moved(library):
                 db.execute("UPDATE files SET mtime_ns = ?, ctime_ns = ? WHERE path = ?", values)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 @pytest.mark.parametrize("slot", [[], ["--dry-run"]], ids=["in force", "dry run"])
 def test_commands_that_only_read_work_before_the_first_pass(library, tmp_path, version, slot):
     unpack(version, tmp_path)
@@ -80,6 +83,28 @@ def test_format_3(library, tmp_path, monkeypatch):
     assert {name: summary[name] for name in steady} == {name: expected["status"][name] for name in steady}
 
 
+def test_format_4(library, tmp_path, monkeypatch):
+    unpack(4, tmp_path)
+    as_if_never_moved(library)
+    monkeypatch.setattr(reader, "embed_files", lambda *_: pytest.fail("read again"))
+    library.configure(keep=3)
+    assert "digikam4.db: digiKam's database was here last time" in library.rics("run").err
+    with reading(library.state) as catalogue:
+        catalogue.roots.use([str(library.root)])
+        synced = catalogue.synced.all()
+        assert synced[str(library / "2.jpg")].carried["digikam"]["xmp:Rating"] == "2"
+        assert catalogue.descriptions.facts(synced[str(library / "1.jpg")].content).marks.faces
+    with contextlib.closing(server := Immich(library.root)):
+        server.is_down = True
+        monkeypatch.setenv("RICS_TOKEN", TOKEN)
+        monkeypatch.setattr("rics_plugin.hosts.server.rest.BACKOFF_SECONDS", 0)
+        library.configure(keep=3, host={"name": "immich", "url": server.url})
+        summary = library.run(status=1)
+    assert (summary["pinned"], summary["written"], library.tagged("keep")) == (1, 6, {"3.jpg", "5.jpg", "6.jpg"})
+    repaired = (library / "2.jpg.xmp").read_text()
+    assert "Rating>2<" in repaired and "2024-05" not in repaired
+
+
 def test_a_dry_run_of_format_3_is_carried_out(library, tmp_path):
     unpack(3, tmp_path)
     library.configure(keep=5, host="none")
@@ -88,7 +113,7 @@ def test_a_dry_run_of_format_3_is_carried_out(library, tmp_path):
     assert library.tagged("keep") == {own["path"].removeprefix("/former/photos/") for own in shown}
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_migration_that_fails_leaves_the_state_as_it_was(tmp_path, monkeypatch, version):
     def dump():
         with contextlib.closing(sqlite3.connect(tmp_path / "state/catalogue.sqlite")) as db:
@@ -100,12 +125,12 @@ def test_a_migration_that_fails_leaves_the_state_as_it_was(tmp_path, monkeypatch
     unpack(version, tmp_path)
     before = dump()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("rics_plugin.store.migration._rename_columns", interrupt)
+        patch.setattr("rics_plugin.store.migration._read_faces", interrupt)
         reading(tmp_path / "state").__enter__()
     assert dump() == before
     with reading(tmp_path / "state") as catalogue:
         catalogue.roots.use(["/former/photos"])
-        assert DecisionStore(catalogue).ledger().gone.sum() == 3
+        assert DecisionStore(catalogue).ledger().gone.sum() == (0 if version == 4 else 3)
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
