@@ -33,7 +33,7 @@ MODEL = Model.named("default")
 REAL_PHOTOS, EVENT = 600, 200
 NEW_SCENE, BURST = 0.25, 0.1  # shares of the frames
 _DIGIKAM_TABLES = """
-CREATE TABLE Settings (keyword, value);
+CREATE TABLE Settings AS SELECT 'DBVersion' keyword, '16' value;
 CREATE TABLE AlbumRoots AS SELECT 1 id, 'volumeid:?uuid=0' identifier, '/photos' specificPath;
 CREATE TABLE Albums (id INTEGER PRIMARY KEY, albumRoot, relativePath, UNIQUE (albumRoot, relativePath));
 CREATE TABLE Images (
@@ -49,6 +49,7 @@ CREATE TABLE ImageTagProperties (imageid, tagid, property, value);
 CREATE TABLE ImageComments (imageid, type, language, author, date, comment);
 CREATE TABLE ImageCopyright (imageid, property, value, extraValue);
 CREATE TABLE ImageProperties (imageid, property, value);
+CREATE TABLE ImageRelations (subject, object, type);
 """
 
 

@@ -121,7 +121,9 @@ class Library:
         return self.root / name
 
     def configure(self, **settings):
-        self.config.write_text(yaml.safe_dump({"library": str(self.root), "state_dir": str(self.state)} | settings))
+        """A second worker would take longer to start than a few photos take."""
+        usual = {"library": str(self.root), "state_dir": str(self.state), "workers": 1}
+        self.config.write_text(yaml.safe_dump(usual | settings))
 
     def add(self, name, seed, **options):
         picture(seed).save(self / name, **options)

@@ -77,5 +77,6 @@ def _host(settings: Settings, name: str, is_first: bool) -> Host:
 def _owner_of_database(settings: Settings) -> str | None:
     if not (place := settings.host.database):
         return None
-    patterns = ((name, pattern) for name in HOSTS.names() for pattern in HOSTS[name].database_names)
+    names = sorted(HOSTS.names(), key=lambda name: name != settings.host.name)  # a folder may hold several
+    patterns = ((name, pattern) for name in names for pattern in HOSTS[name].database_names)
     return next((name for name, own in patterns if fnmatch(place.name.lower(), own) or any(place.glob(own))), None)

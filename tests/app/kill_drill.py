@@ -22,8 +22,8 @@ PACKAGE = os.path.dirname(rics_plugin.__file__)
 CRITICAL = ("store/", "sidecars/files", "app/passes/")
 
 
-def run_until_killed(settings, moment):
-    """Returns the number of critical lines that were run, or None if it was killed."""
+def run_until_killed(settings, moment, counted=CRITICAL):
+    """Returns the number of counted lines that were run, or None if it was killed."""
     read_end, write_end = os.pipe()
     if not (child := os.fork()):
         lines = 0
@@ -37,7 +37,7 @@ def run_until_killed(settings, moment):
 
         os.setpgid(0, 0)
         sys.settrace(
-            lambda frame, *_: count if frame.f_code.co_filename[len(PACKAGE) + 1 :].startswith(CRITICAL) else None
+            lambda frame, *_: count if frame.f_code.co_filename[len(PACKAGE) + 1 :].startswith(counted) else None
         )
         run_pass(settings, Options(settle_seconds=0))
         os.write(write_end, str(lines).encode())
@@ -76,7 +76,7 @@ def main(config):
             kills += run_until_killed(settings, moment) is None
             for file in root.rglob("*.xmp"):
                 assert etree.parse(file) and file.read_bytes() in (original.get(file), expected[file]), (moment, file)
-            run_until_killed(settings, None)
+            run_until_killed(settings, None, counted=())
             assert files() == expected, moment
     print(json.dumps(kills))
 

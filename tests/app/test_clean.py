@@ -31,7 +31,7 @@ def test_clean_removes_what_is_ours_and_nothing_else(library, state_is_lost):
     before = library.snapshot()
     planned = library.json("clean", "--dry-run")
     assert library.snapshot() == before
-    assert library.json("clean") == planned | {"dry_run": False} and (planned["edited"], planned["deleted"]) == (2, 5)
+    assert library.json("clean") == planned | {"dry_run": False} and (planned["edited"], planned["deleted"]) == (2, 6)
     left = {file.name: data.decode() for file, (data, _) in library.snapshot("*.xmp").items()}
     assert left.keys() == {"000.xmp", "001.jpg.xmp"} and library.snapshot("*.jpg") == photos
     assert ">mine<" in left["001.jpg.xmp"] and "rics" not in left["001.jpg.xmp"]

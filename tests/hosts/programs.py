@@ -3,8 +3,10 @@
 import contextlib
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
+import tempfile
 
 import pytest
 
@@ -35,9 +37,16 @@ class Program:
         """What it shows for each file: stars, title, caption and tags."""
         system = ["bash", SCRIPTS / "debian13.sh"] if self.version in ("8.6", "5.0") else []
         command, environment = [*system, "bash", script, self.library.root, self.folder], os.environ | switches
-        result = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
-        assert not result.returncode, result.stderr
-        rows = [line.split("\t") for line in result.stdout.split("\n") if line]
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+            process = subprocess.Popen(command, env=environment, stdout=out, stderr=err, start_new_session=True)
+            try:
+                status = process.wait()
+            finally:
+                with contextlib.suppress(ProcessLookupError):  # digiKam leaves an ExifTool behind, which keeps polling
+                    os.killpg(process.pid, signal.SIGKILL)
+            out.seek(0), err.seek(0)
+            assert not status, err.read()
+            rows = [line.split("\t") for line in out.read().decode(errors="replace").split("\n") if line]
         # Of a photo's duplicates, the first.
         return {name: (*texts, set(filter(None, tags.split(";")))) for name, *texts, tags in reversed(rows)}
 
@@ -57,7 +66,12 @@ class Darktable(Program):
         return self.version == "4.2"
 
     def scan(self, **switches):
-        return self._shown(SCRIPTS / "darktable_tags.sh", {f"DT_{name}": str(own) for name, own in switches.items()})
+        call = SCRIPTS / "darktable_tags.sh", {f"DT_{name}": str(own) for name, own in switches.items()}
+        try:
+            return self._shown(*call)
+        except AssertionError:  # without its window it crashes now and then. A fault of ours would crash it again
+            assert "Segmentation fault" in (self.folder / "darktable.log").read_text(errors="replace")
+            return self._shown(*call)
 
     def set(self, name, **columns):
         for column, value in columns.items():

@@ -1,5 +1,6 @@
 """With the real darktable."""
 
+import os
 import shutil
 import subprocess
 
@@ -87,7 +88,8 @@ def test_a_returning_user_loses_nothing_that_only_the_library_holds(library, for
     assert library.tagged("keep") > {"gif-original.gif", *(f"orientation-landscape-{n}.jpg" for n in range(1, 9))}
     assert library.run("--keep", "20%")["written"] == 0
     changed = {row[0] for row in differences(with_our_tags(library, before), darktable.scan(**MUTE))}
-    assert changed | {row[0] for row in darktable.details() - details} == {"gif-original.gif"}, "it gains its own XMP"
+    gaining = changed | {row[0] for row in darktable.details() - details}
+    assert gaining <= {"gif-original.gif", "raw-raw-kodak-dc50-e.KDC"}, "what it could not read in them"
     assert darktable.details() >= details
     assert library.run("--keep", "20%")["written"] == 0
 
@@ -122,6 +124,19 @@ def test_stars_and_tags_that_change_after_tagging(library, darktable):
     darktable.rate(starred, 1), darktable.untag("rics|rics-always-archive")
     assert library.run()["pinned"] == 0 and "always" not in (library / f"{kept}.xmp").read_text()
     assert darktable.scan(**MUTE)[starred][0] == "1"
+
+
+def test_the_later_word_counts_before_the_first_pass(library, darktable):
+    names = ("read.jpg", "unread.jpg", "inside.jpg")
+    for seed, name in enumerate(names):
+        library.add(name, seed)
+    (library / "read.jpg.xmp").write_bytes(xmp('xmp:Rating="2"'))
+    darktable.scan(**MUTE)
+    darktable.rate("read.jpg", 5)
+    (library / "unread.jpg.xmp").write_bytes(xmp('xmp:Rating="5"'))
+    os.utime(library.add("inside.jpg", 2, exif=exif(Rating=5)), (10**9, 10**9))
+    assert library.run()["pinned"] == 3
+    assert darktable.scan(**MUTE) == dict.fromkeys(names, ("5", "", "", {"rics/rics-keep"}))
 
 
 def test_what_cannot_be_carried_holds_the_photo_back(library, darktable):

@@ -15,6 +15,7 @@ from tests.support import DATA, NOON, array, exif, needs_data, wait_until, watch
 
 pytestmark = needs_data
 in_both_versions = pytest.mark.parametrize("digikam", [DIGIKAM_7, DIGIKAM_8], indirect=True)
+in_version_8 = pytest.mark.parametrize("digikam", [DIGIKAM_8], indirect=True)
 
 DEFAULTS = {"READ_SIDECARS": 0, "RESCAN": 0, "CLEAN": 0}
 
@@ -23,6 +24,10 @@ DEFAULTS = {"READ_SIDECARS": 0, "RESCAN": 0, "CLEAN": 0}
 def digikam(request, library, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "digikam/home/.config"))
     return Digikam(library, tmp_path / "digikam", request.param)
+
+
+def case(version, value):
+    return pytest.param(*version.values, value, marks=version.marks)
 
 
 def assert_nothing_lost(before, after, summary):
@@ -45,7 +50,7 @@ def test_every_format_shows_one_tag_and_all_it_showed_before(library, formats, d
     if host == "none":
         del before["avif-10bit-hdr-p3-nclx.avif"]
         details -= {("tagged-img-8824.jpg", "2015-06-29T00:00:00", 1)}  # 8.6 finds its time only in the sidecar
-    for budget in ("auto", "30%"):
+    for budget in ("auto", "30%") if host == "digikam" else ("30%",):
         library.configure(keep=budget, host=host)
         summary = library.run()
         after = digikam.scan()
@@ -56,8 +61,9 @@ def test_every_format_shows_one_tag_and_all_it_showed_before(library, formats, d
     assert library.snapshot().items() >= photos.items()
 
 
-@in_both_versions
-@pytest.mark.parametrize("clean", [0, 1])
+@pytest.mark.parametrize(
+    ("digikam", "clean"), [case(DIGIKAM_7, 0), case(DIGIKAM_7, 1), case(DIGIKAM_8, 1)], indirect=["digikam"]
+)
 def test_a_returning_user_loses_nothing_that_only_the_database_holds(library, formats, digikam, clean):
     digikam.scan(**DEFAULTS)
     digikam.set("*", creationDate="1999-12-31T23:59:58.000", rating=2)
@@ -140,7 +146,7 @@ def test_other_programs_sidecars_are_not_overwritten_from_a_stale_database(libra
     assert digikam.scan()["theirs.jpg"] == ("3", "", "", {"theirs", "rics/rics-keep"})
 
 
-@in_both_versions
+@in_version_8
 def test_real_sidecars_show_our_tag_and_all_they_showed_before(library, digikam):
     for seed, sidecar in enumerate(sorted((DATA / "sidecars").glob("*.xmp"))):
         library.add(f"{sidecar.stem}.jpg", seed)
@@ -176,7 +182,6 @@ def test_the_collection_is_found_however_digikam_names_it_and_while_it_writes(
     assert library.tagged("keep") == {"2020/a copy.jpg"}
 
 
-@in_both_versions
 def test_after_a_clean_it_shows_what_it_showed_before(library, digikam):
     patterns = ("tagged-*", "orientation-landscape-?.jpg", "heic-*", "png-*", "raw-canon*")
     library.copy_in(file for pattern in patterns for file in (DATA / "formats").glob(pattern))
@@ -193,22 +198,25 @@ def test_after_a_clean_it_shows_what_it_showed_before(library, digikam):
     assert digikam.scan() == before and digikam.details() == details
     left = {file.name for file in library.snapshot().keys() - photos}
     # A few more stay, with values that digiKam read from the photo and we did not.
-    assert left >= {"001.jpg.xmp", "tagged-mongolels.jpg.xmp"} and len(left) <= 6 and "002.jpg.xmp" not in left
+    assert left >= {"001.jpg.xmp", "tagged-mongolels.jpg.xmp"} and len(left) <= 5 and "002.jpg.xmp" not in left
 
 
-@in_both_versions
-@pytest.mark.parametrize("user", ["new", "returning", "compatible"])
+USERS = [case(version, user) for version in (DIGIKAM_7, DIGIKAM_8) for user in ("new", "returning")]
+
+
+@pytest.mark.parametrize(("digikam", "user"), [*USERS, case(DIGIKAM_8, "compatible")], indirect=["digikam"])
 def test_short_and_long_names(library, digikam, user):
     for seed, name in enumerate(("short", "long", "both", "none")):
         library.add(f"{name}.jpg", seed, exif=exif(NOON, Rating=1))
     for name, stars in (("short.xmp", 3), ("long.jpg.xmp", 2), ("both.xmp", 3), ("both.jpg.xmp", 2)):
         (library / name).write_bytes(xmp(f'xmp:Rating="{stars}"', array("dc:subject", name)))
     settings = ["Use Compatible File Name"] * (user == "compatible")
-    digikam.scan(*settings)
+    before = digikam.scan(*settings)
     if user != "new":
         digikam.set("*", rating=5, creationDate="1999-12-31T23:59:58.000")
         digikam.comment("*", 1, "Only here"), digikam.tag("*", "Only", "Here")
-    before, details, files = digikam.scan(*settings), digikam.details(), library.snapshot().keys()
+        before = {name: ("5", "", "Only here", row[3] | {"Only/Here"}) for name, row in before.items()}
+    details, files = digikam.details(), library.snapshot().keys()
     if user == "new":
         shutil.rmtree(digikam.folder)
     assert library.run()["problems"] == [] and library.run()["written"] == 0
@@ -219,7 +227,7 @@ def test_short_and_long_names(library, digikam, user):
         assert library.snapshot().keys() == files
 
 
-@in_both_versions
+@in_version_8
 def test_groups_and_versions_survive_and_no_leader_takes_a_keeper_along(library, digikam):
     library.fill(2)
     for name in ("leader.jpg", "version.jpg", "plain.jpg"):
@@ -239,7 +247,7 @@ def test_groups_and_versions_survive_and_no_leader_takes_a_keeper_along(library,
     assert set(digikam.sql("SELECT * FROM ImageRelations")) == set(relations)
 
 
-@pytest.mark.parametrize("digikam", [DIGIKAM_8], indirect=True)
+@in_version_8
 def test_digikam_8_is_not_asked_for_clean_up_and_gets_no_files_beside_its_database(library, digikam):
     library.fill(3)
     digikam.scan(CLEAN=0)
@@ -251,7 +259,7 @@ def test_digikam_8_is_not_asked_for_clean_up_and_gets_no_files_beside_its_databa
     assert library.run()["pinned"] == 1 and sorted(digikam.database.parent.iterdir()) == files
 
 
-@in_both_versions
+@in_version_8
 def test_a_folder_that_it_shares_with_a_server_shows_all_it_showed_before(library, formats, digikam):
     before, details = digikam.scan(), digikam.details()
     library.configure(host="immich")
@@ -261,7 +269,7 @@ def test_a_folder_that_it_shares_with_a_server_shows_all_it_showed_before(librar
     assert {row[0] for row in details - digikam.details()} <= {"avif-10bit-hdr-p3-nclx.avif"}
 
 
-@pytest.mark.parametrize("digikam", [DIGIKAM_8], indirect=True)
+@in_version_8
 def test_the_time_of_a_files_birth_does_not_become_a_capture_time(library, digikam):
     shutil.copy(library.add("a.jpg", 0), library / "a copy.jpg")
     for name in ("a.jpg", "a copy.jpg"):

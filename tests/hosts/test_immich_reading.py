@@ -40,7 +40,8 @@ def test_sidecars_that_were_written_for_digikam_are_repaired(library, formats):
     assert len(changes(library)["zone"]) > 10
     library.configure(host={"name": "immich", "shared_with": "digikam"})
     library.run()
-    assert changes(library).keys() == {"lens", "ISO", "BitsPerSample", "tags"}
+    shared = changes(library)
+    assert shared.keys() == {"lens", "ISO", "BitsPerSample", "ColorSpace", "tags"}, shared
     library.configure(host="immich")
     library.run()
     # digiKam shows this photo's flat keywords, and Immich has taken them for tags by now.

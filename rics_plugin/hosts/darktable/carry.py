@@ -20,7 +20,7 @@ from rics_plugin.sidecars.database import Carried, HostDatabase, Opinion, Tagged
 from rics_plugin.sidecars.dialect import Dialect
 
 _LEFT_IF_BLANK = ("date", "position")  # a reload replaces these only with a value
-_SAME_WRITE_SECONDS = 2
+_SAME_WRITE_SECONDS = 1
 _WORDS = {"rating": "stars", "labels": "colour labels", "history": "edits"}
 
 
@@ -31,31 +31,43 @@ class ThreeWayMerge:
         self.values, self._setup, self.file = record.values, setup, file
         base, sidecar = file.carried if file.sidecar else None, file.sidecar
         self._base: Values | None = base if base and base["identity"] == self.values.get("identity") else None
-        if sidecar:  # whatever differs from its own last write came later
-            self._is_later = abs(sidecar.mtime_ns / 1e9 - record.saved) <= _SAME_WRITE_SECONDS and base is None
-        else:
-            self._is_later = file.stamp.mtime_ns / 1e9 <= record.imported + _SAME_WRITE_SECONDS
-        self._shows_deletions = self._is_later and bool(sidecar or split_suffix(file.path)[1] in FULLY_READ)
+        # It has read the files as they are, or has written the sidecar itself. Some programs put back a file's mtime.
+        last = sidecar or file.stamp
+        has_read = max(last.mtime_ns, last.ctime_ns) / 1e9 <= record.imported
+        has_written = sidecar and abs(sidecar.mtime_ns / 1e9 - record.saved) < _SAME_WRITE_SECONDS
+        self._is_later = bool(has_written or last.mtime_ns / 1e9 <= record.imported) and not self._base
+        self._shows_deletions = has_read and bool(sidecar or split_suffix(file.path)[1] in FULLY_READ)
 
     @property
     def at_risk(self) -> bool:
         """It can reload a sidecar at any time."""
         return bool(self.values) and self._base != self.values
 
-    def winner(self, name: str, in_files: Any) -> Literal["library", "files"] | None:
+    def winner(self, name: str, in_files: Any, in_photo: Any) -> Literal["library", "files"] | None:
         """None if both sides changed it."""
-        value, blanks = self.values.get(name), list[Any]([None, "", [], 0, self._setup.first_stars])
-        if name == "rating" and in_files is None:
-            in_files = self._setup.first_stars
-        if fields.same(name, value, in_files) or (name in _LEFT_IF_BLANK and not (value and in_files)):
+        value, same, first_stars = self.values.get(name), partial(fields.same, name), self._setup.first_stars
+        if name == "rating":
+            in_files, in_photo = (first_stars if own is None else own for own in (in_files, in_photo))
+        if same(value, in_files) or (name in _LEFT_IF_BLANK and not (value and in_files)):
             return "files"
-        if self._base and fields.same(name, self._base.get(name), value):
+        if self._base and (same(was := self._base.get(name), value) or same(was, in_files)):
+            return "files" if same(was, value) else "library"
+        if in_files and same(value, in_photo) and not (self.file.sidecar and self._shows_deletions):
             return "files"
-        if (self._base and fields.same(name, self._base.get(name), in_files)) or in_files in blanks:
+        if not in_files or in_files == first_stars:
             return "library"
-        if value in blanks:
+        if not value or value == first_stars:
             return "library" if self._shows_deletions and (name != "rating" or self._setup.reads_stars) else "files"
-        return "library" if self._is_later else None
+        return "library" if self._is_later or (self.file.sidecar and same(in_files, in_photo)) else None
+
+    def _in_photo(self, name: str) -> Any:
+        """What an import of the photo alone would give."""
+        exif, value = self.file.seed().exif, self.values.get(name)
+        if (own := fields.read_field(name, self.file.embedded)) is not None:
+            return own
+        if name == "date":  # it adds the fraction of a second
+            return value if value and value[:19] == exif.get("taken") else None
+        return exif.get("position") if name == "position" else None
 
     def tag_changes(self, in_files: Iterable[Tag]) -> tuple[list[Tag], list[Tag]]:
         """The tags that darktable shows, and those that the user has removed there."""
@@ -66,30 +78,31 @@ class ThreeWayMerge:
         levels = {*map(joined, shown), *(level for tag in shown for level in tag)}
         return shown, [tag for tag in before if joined(tag) not in levels]
 
-    def marks(self, in_files: Marks) -> Marks:
+    def marks(self, in_files: Marks, in_photo: Marks) -> Marks:
         """The user's opinion, with darktable's part in it. In doubt the kinder value counts."""
         if not self.values:
             return in_files
         own = _said(self.values, self._setup)
-        winner = self.winner("rating", in_files.rating)
+        winner = self.winner("rating", in_files.rating, in_photo.rating)
         rating = own.rating if winner == "library" else in_files.rating if winner else highest([own, in_files]).rating
         _, removed = self.tag_changes(() if self.file.sidecar else fields.read_tags(self.file.embedded))
         return in_files._replace(rating=rating, tags=in_files.tags - set(map(joined, removed)) | own.tags)
 
     def carry(self, packet: Packet) -> dict[str, Any]:
         """Returns the replaced values that the photo does not hold."""
-        if self.values.get("history") and self.winner("history", fields.read_field("history", packet)) != "files":
+        if self.values.get("history") and self.winner("history", fields.read_field("history", packet), None) != "files":
             raise HeldBackError("its edits are only in darktable's library, and reloading a sidecar would erase them")
         if any(NOT_XML_TEXT.search(level) for tag in self.values.get("tags", []) for level in tag):
             raise HeldBackError("a tag of its in darktable has control characters, which XMP forbids")
         replaced = {}
         for name in ("rating", "labels", *TEXTS.values(), *_LEFT_IF_BLANK):
-            if (winner := self.winner(name, in_files := fields.read_field(name, packet))) is None:
+            in_files, in_photo = fields.read_field(name, packet), self._in_photo(name)
+            if (winner := self.winner(name, in_files, in_photo)) is None:
                 words = _WORDS.get(name, name.rpartition(":")[2].lower())
                 raise HeldBackError(f"darktable and the files differ in {words}, and either may be newer")
             if winner == "library":
                 fields.write_field(name, packet, self.values.get(name))
-                if in_files and not fields.same(name, in_files, fields.read_field(name, self.file.embedded)):
+                if in_files and not fields.same(name, in_files, in_photo):
                     replaced[name] = in_files
         shown, removed = self.tag_changes(fields.read_tags(packet if self.file.sidecar else self.file.embedded))
         keywords.complete_lists(packet)
@@ -129,7 +142,7 @@ class Reconciler(HostDatabase):
         merge, setup = ThreeWayMerge(record, self.library.setup, file), self.library.setup
         duplicates = [own for values in record.duplicates for own in (_said(values, setup), _work(values, Marks()))]
         added = highest([_work(record.values, in_files), *(own.in_favour() for own in duplicates)])
-        return Opinion(merge.marks(in_files), added, merge.at_risk)
+        return Opinion(merge.marks(in_files, in_photo), added, merge.at_risk)
 
     def _merges(self, files: Sequence[TaggedFile]) -> list[ThreeWayMerge]:
         records = self.library.records(file.path for file in files)

@@ -13,7 +13,6 @@ from rics_plugin.store.records import Seed
 # Marks a sidecar that did not exist before us, so that it can be told from the user's own later.
 CREATED_PROPERTY = "rics:Created"
 TRIMS_PROPERTY = "rics:Omits"
-_DATES = (*CAPTURE_DATES, *OTHER_DATES, "exif:GPSTimeStamp")
 _KEYWORDS = {qualify(own.name) for own in keywords.LISTS}
 
 
@@ -44,9 +43,9 @@ def _repeated_from_exif(packet: Packet, seed: Seed) -> Iterator[str]:
     """A server takes the time zone from the position, so that goes with the dates."""
     taken, position = parse_date(seed.exif.get("taken", "")), seed.exif.get("position")
     if taken and all(parse_date(packet.text(name)) in (None, taken) for name in CAPTURE_DATES):
-        yield from _DATES
+        yield from (*CAPTURE_DATES, *OTHER_DATES)
     if position and is_same_position(position, read_position(packet) or position):
-        yield from ("exif:GPSLatitude", "exif:GPSLongitude")
+        yield from ("exif:GPSLatitude", "exif:GPSLongitude", "exif:GPSTimeStamp")
 
 
 def trims_of(packet: Packet) -> frozenset[Trim]:
