@@ -8,7 +8,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from rics_plugin.core.marks import ALWAYS_ARCHIVE, DECISION_TAGS, TAG_ROOT, Decision
-from rics_plugin.library.xmp.packet import Element, Packet, add_child, array_of, detach, qualify
+from rics_plugin.library.xmp.packet import Element, Packet, add_child, array_of, detach, qualify, spellings
 
 Tag: TypeAlias = tuple[str, ...]  # its levels, from the top
 DECISION_PROPERTY = "rics:Decision"
@@ -145,6 +145,9 @@ LISTS = (
     AcdseeCategories("acdsee:categories", "/"),
     SUBJECT,
 )
+
+
+LIST_TAGS = frozenset(tag for keywords in LISTS for tag in spellings(keywords.name))
 
 
 def _users_lists(packet: Packet) -> dict[KeywordList, list[Tag]]:

@@ -64,7 +64,7 @@ def qualify(name: str) -> str:
 
 
 @cache
-def _spellings(name: str) -> tuple[str, ...]:
+def spellings(name: str) -> tuple[str, ...]:
     tag = qualify(name)
     return (tag, tag.replace("/}", "}")) if name.startswith("MicrosoftPhoto:") else (tag,)
 
@@ -127,14 +127,14 @@ class Packet:
 
     def may_have(self, name: str) -> bool:
         """A quick test, since most of what is asked for was never there."""
-        return not self._seen.isdisjoint(_spellings(name))
+        return not self._seen.isdisjoint(spellings(name))
 
     def has_namespace(self, prefix: str) -> bool:
         start = f"{{{NAMESPACES[prefix]}}}"
         return any(tag.startswith(start) for tag in self._seen)
 
     def elements(self, name: str) -> list[Element]:
-        tags = _spellings(name)
+        tags = spellings(name)
         return [found for block in self._rdf for found in block if found.tag in tags]
 
     def descendants(self, name: str) -> Iterator[Element]:
@@ -144,7 +144,7 @@ class Packet:
         if not self.may_have(name):
             return None
         for block in self._descriptions():
-            for tag in _spellings(name):
+            for tag in spellings(name):
                 if (text := block.get(tag)) is not None:
                     return text
                 for element in block.iterchildren(tag):
@@ -204,7 +204,7 @@ class Packet:
         return home
 
     def remove(self, name: str) -> None:
-        for tag in _spellings(name):
+        for tag in spellings(name):
             self.remove_tag(tag)
 
     def remove_tag(self, tag: str) -> None:

@@ -29,7 +29,6 @@ _IPTC_TEXTS = {
 }
 # An editor would apply an export's edits a second time, and an export's tag is not this photo's.
 _NOT_SEEDED = tuple(f"{{{NAMESPACES[prefix]}}}" for prefix in ("darktable", "crs", "rics"))
-_KEYWORD_TAGS = {qualify(keyword_list.name) for keyword_list in keywords.LISTS}
 _BOILERPLATE = re.compile(r"\s*(SONY DSC|(OLYMPUS|MINOLTA) DIGITAL CAMERA)?\s*")  # digiKam hides these too
 _ZONED_DATE = re.compile(r"(.+T[\d:]+)(\.\d+)?(Z|[+-]\d\d:\d\d)")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(x0*1?[0-8bcef]|0*[0-8]);", re.IGNORECASE)
@@ -119,7 +118,7 @@ def _drop_time_zones(packet: Packet, metadata: Metadata) -> None:
 
 def single_values(packet: Packet) -> set[tuple[str, tuple[str, ...]]]:
     """The properties of which a sidecar can hold one opinion only, each with its texts."""
-    lists = {*_KEYWORD_TAGS, qualify("mwg-rs:Regions"), qualify(keywords.LISTED_PROPERTY)}
+    lists = {*keywords.LIST_TAGS, qualify("mwg-rs:Regions"), qualify(keywords.LISTED_PROPERTY)}
     return {(tag, tuple(texts_of(value))) for tag, value in packet.properties().items() if tag not in lists}
 
 
@@ -131,7 +130,7 @@ def fill_gaps(packet: Packet, seed: Packet) -> None:
 def carry_photo_edit(packet: Packet, before: Packet, after: Packet) -> None:
     """Carries over what changed inside the photo, unless the sidecar has a value of its own."""
     ours, old, new = packet.properties(), before.properties(), after.properties()
-    for tag in sorted((old.keys() | new.keys()) - _KEYWORD_TAGS):
+    for tag in sorted((old.keys() | new.keys()) - keywords.LIST_TAGS):
         was = texts_of(old.get(tag))
         is_changed = (tag in old, was) != (tag in new, texts_of(new.get(tag)))
         if is_changed and texts_of(ours.get(tag)) in (was, []):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rics_plugin.core.text import parse_date
 from rics_plugin.library.xmp import keywords
 from rics_plugin.library.xmp.opinion import CAPTURE_DATES, OTHER_DATES, is_same_position, read_position
-from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE, Packet, qualify
+from rics_plugin.library.xmp.packet import DEFAULT_LANGUAGE, Packet
 from rics_plugin.library.xmp.seed import carry_photo_edit
 from rics_plugin.sidecars.dialect import Dialects, Trim
 from rics_plugin.store.records import Seed
@@ -13,13 +13,12 @@ from rics_plugin.store.records import Seed
 # Marks a sidecar that did not exist before us, so that it can be told from the user's own later.
 CREATED_PROPERTY = "rics:Created"
 TRIMS_PROPERTY = "rics:Omits"
-_KEYWORDS = {qualify(own.name) for own in keywords.LISTS}
 
 
 def trimmed(seed: Seed, trims: frozenset[Trim]) -> Packet:
     packet = Packet(seed.xmp)
     if Trim.ALL in trims:
-        for tag in packet.properties().keys() - _KEYWORDS:
+        for tag in packet.properties().keys() - keywords.LIST_TAGS:
             packet.remove_tag(tag)
     for name in _repeated_from_exif(packet, seed) if Trim.DATES in trims else ():
         packet.remove(name)
