@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import platformdirs
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from rics_plugin.models.model import Model
@@ -85,11 +86,14 @@ def library(unindexed, model, monkeypatch):
 
 @pytest.fixture(scope="session")
 def formats_index(model, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("formats")
-    shutil.copytree(DATA / "formats", folder / "photos", copy_function=shutil.copyfile)
-    (folder / "config.yaml").write_text("{library: photos, state_dir: state, host: none}")
-    command = [sys.executable, "-m", "rics_plugin", "run", "--dry-run", "--config", folder / "config.yaml"]
-    subprocess.run(command, env=os.environ | {"XDG_DATA_HOME": str(folder)}, capture_output=True, check=True)
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "formats"  # one for all test processes
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            shutil.copytree(DATA / "formats", folder / "photos", copy_function=shutil.copyfile)
+            (folder / "config.yaml").write_text("{library: photos, state_dir: state, host: none}")
+            command = [sys.executable, "-m", "rics_plugin", "run", "--dry-run", "--config", folder / "config.yaml"]
+            subprocess.run(command, env=os.environ | {"XDG_DATA_HOME": str(folder)}, capture_output=True, check=True)
     return folder / "state"
 
 

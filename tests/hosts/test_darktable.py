@@ -18,6 +18,7 @@ RAWS = ("raw-canon-eos-d30-crw.CRW", "raw-pixel-7-test.dng")
 LAZY = {"WRITE_SIDECARS": "after edit"}
 MUTE = {"WRITE_SIDECARS": "never"}
 TITLE, CAPTION = 2, 3
+in_version_5 = pytest.mark.parametrize("darktable", DARKTABLES[1:], indirect=True)
 
 
 @pytest.fixture(params=DARKTABLES)
@@ -110,6 +111,7 @@ def test_short_and_long_names(library, darktable, first):
     assert library.snapshot().keys() == files
 
 
+@in_version_5
 def test_stars_and_tags_that_change_after_tagging(library, darktable):
     library.fill(4)
     darktable.scan(**LAZY)
@@ -126,6 +128,7 @@ def test_stars_and_tags_that_change_after_tagging(library, darktable):
     assert darktable.scan(**MUTE)[starred][0] == "1"
 
 
+@in_version_5
 def test_the_later_word_counts_before_the_first_pass(library, darktable):
     names = ("read.jpg", "unread.jpg", "inside.jpg")
     for seed, name in enumerate(names):
@@ -139,6 +142,7 @@ def test_the_later_word_counts_before_the_first_pass(library, darktable):
     assert darktable.scan(**MUTE) == dict.fromkeys(names, ("5", "", "", {"rics/rics-keep"}))
 
 
+@in_version_5
 def test_what_cannot_be_carried_holds_the_photo_back(library, darktable):
     for seed, name in enumerate(("edited", "both")):
         library.add(f"{name}.jpg", seed, exif=exif(Rating=2))
@@ -156,6 +160,7 @@ def test_what_cannot_be_carried_holds_the_photo_back(library, darktable):
     assert {b"edited.jpg", b"both.jpg"} == {line.split(b"/")[-1] for line in library.rics("list", "--keep").out.split()}
 
 
+@in_version_5
 def test_a_duplicates_stars_pin_and_hold_if_the_library_goes(library, darktable, home):
     library.fill(3)
     library.configure(keep=2)

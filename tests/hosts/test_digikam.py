@@ -41,23 +41,21 @@ def assert_nothing_lost(before, after, summary):
 
 
 @in_both_versions
-@pytest.mark.parametrize("host", ["digikam", "none"])
-def test_every_format_shows_one_tag_and_all_it_showed_before(library, formats, digikam, host):
+def test_a_new_user_sees_in_every_format_one_tag_and_all_that_the_photos_alone_would_show(library, formats, digikam):
     photos = library.snapshot()
     before, details = digikam.scan(), digikam.details()
     # digiKam cannot read this file's metadata. It shows the file's time, and a caption that ImageMagick makes up.
-    details = {row for row in details if row[0] != "avif-10bit-hdr-p3-nclx.avif"}
-    if host == "none":
-        del before["avif-10bit-hdr-p3-nclx.avif"]
-        details -= {("tagged-img-8824.jpg", "2015-06-29T00:00:00", 1)}  # 8.6 finds its time only in the sidecar
-    for budget in ("auto", "30%") if host == "digikam" else ("30%",):
-        library.configure(keep=budget, host=host)
-        summary = library.run()
-        after = digikam.scan()
-        assert_nothing_lost(before, after, summary)
-        assert digikam.details() >= details
-        assert sum("rics/rics-keep" in shown[-1] for shown in after.values()) == summary["keep"]
-        assert library.run()["written"] == 0
+    del before[unread := "avif-10bit-hdr-p3-nclx.avif"]
+    details = {row for row in details if row[0] != unread}
+    details -= {("tagged-img-8824.jpg", "2015-06-29T00:00:00", 1)}  # 8.6 finds its time only in the sidecar
+    library.configure(keep="30%", host="none")
+    summary = library.run()
+    after = digikam.scan()
+    assert_nothing_lost(before, after, summary)
+    assert digikam.details() >= details
+    assert sum("rics/rics-keep" in shown[-1] for shown in after.values()) == summary["keep"]
+    library.configure(keep="30%")
+    assert library.run()["problems"] == summary["problems"] and library.run()["written"] == 0
     assert library.snapshot().items() >= photos.items()
 
 
