@@ -19,6 +19,7 @@ class TaggedFile:
     sidecar: Stamp | None  # of the one that this host reads for it
     carried: Any  # this host's values when we last wrote that, or None
     seed: Callable[[], Seed]
+    is_shared: bool = False  # other hosts may read its sidecars
 
     @cached_property
     def embedded(self) -> Packet:

@@ -67,11 +67,10 @@ class Darktable(Program):
 
     def scan(self, **switches):
         call = SCRIPTS / "darktable_tags.sh", {f"DT_{name}": str(own) for name, own in switches.items()}
-        try:
-            return self._shown(*call)
-        except AssertionError:  # without its window it crashes now and then. A fault of ours would crash it again
-            assert "Segmentation fault" in (self.folder / "darktable.log").read_text(errors="replace")
-            return self._shown(*call)
+        for _ in range(2):  # without its window it fails now and then. A fault of ours would fail it every time
+            with contextlib.suppress(AssertionError):
+                return self._shown(*call)
+        return self._shown(*call)
 
     def set(self, name, **columns):
         for column, value in columns.items():

@@ -124,12 +124,13 @@ class Gatherer:
 
     def _opinions_of_hosts(self, name: str, path: str, in_files: Marks) -> Iterator[Opinion]:
         index, synced = self.survey.index, self.survey.synced.get(path)
-        content, seed = index.contents[path], self.catalogue.descriptions.seed
+        content, is_shared = index.contents[path], len(self.survey.names.dialects) > 1
+        seed = partial(self.catalogue.descriptions.seed, content)
         for host, weighers in self._weighers:
             if weigh := weighers.get(name):
                 sidecar = index.scan.sidecars.get(self.survey.names.read_by(host.dialect, name))
                 carried = synced.carried.get(host.name) if synced else None
-                file = TaggedFile(name, index.stamp(path), sidecar, carried, partial(seed, content))
+                file = TaggedFile(name, index.stamp(path), sidecar, carried, seed, is_shared)
                 yield weigh(file, in_files, self._facts_of(content).marks)
 
     def _read_only(self, name: str) -> list[str]:

@@ -36,7 +36,9 @@ class ThreeWayMerge:
         has_read = max(last.mtime_ns, last.ctime_ns) / 1e9 <= record.imported
         has_written = sidecar and abs(sidecar.mtime_ns / 1e9 - record.saved) < _SAME_WRITE_SECONDS
         self._is_later = bool(has_written or last.mtime_ns / 1e9 <= record.imported) and not self._base
-        self._shows_deletions = has_read and bool(sidecar or split_suffix(file.path)[1] in FULLY_READ)
+        # What it lacks of a photo's own may be something that it overlooks, and that another host shows.
+        reads_all = split_suffix(file.path)[1] in FULLY_READ and not file.is_shared
+        self._shows_deletions = has_read and bool(sidecar or reads_all)
 
     @property
     def at_risk(self) -> bool:

@@ -123,7 +123,7 @@ class Merger:
         if (stamp := stamp_of(path)) is None:
             raise ChangedMeanwhileError
         seed = self.seed_of(content) if content else Seed(Packet().to_bytes(), {})
-        return TaggedFile(path, stamp, None, None, lambda: seed)
+        return TaggedFile(path, stamp, None, None, lambda: seed, len(self.names.dialects) > 1)
 
     def _carried(self, photo: str) -> Mapping[str, Any]:
         return self.synced[photo].carried if photo in self.synced else {}
