@@ -35,6 +35,12 @@ class Program:
 
     def _shown(self, script, switches):
         """What it shows for each file: stars, title, caption and tags."""
+        for _ in range(2):  # without a window it fails to start now and then. A fault of ours would fail it every time
+            with contextlib.suppress(AssertionError):
+                return self._run(script, switches)
+        return self._run(script, switches)
+
+    def _run(self, script, switches):
         system = ["bash", SCRIPTS / "debian13.sh"] if self.version in ("8.6", "5.0") else []
         command, environment = [*system, "bash", script, self.library.root, self.folder], os.environ | switches
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -66,11 +72,7 @@ class Darktable(Program):
         return self.version == "4.2"
 
     def scan(self, **switches):
-        call = SCRIPTS / "darktable_tags.sh", {f"DT_{name}": str(own) for name, own in switches.items()}
-        for _ in range(2):  # without its window it fails now and then. A fault of ours would fail it every time
-            with contextlib.suppress(AssertionError):
-                return self._shown(*call)
-        return self._shown(*call)
+        return self._shown(SCRIPTS / "darktable_tags.sh", {f"DT_{name}": str(own) for name, own in switches.items()})
 
     def set(self, name, **columns):
         for column, value in columns.items():
