@@ -97,7 +97,8 @@ class Evidence:
 
     def examination(self, shot: int) -> Examination | None:
         """This and the next two raise PendingError at first."""
-        raw_stamp = int(self._shots.raw_stamp[shot]) if self._shots.raw[shot] else 0
+        # With its id, since two files that were written in one tick of the clock have the same stamp.
+        raw_stamp = int(self._shots.raw_stamp[shot] ^ self._shots.id[shot]) if self._shots.raw[shot] else 0
         found = self._finding(_Question(findings.EXAMINATION, pictures_of(self._shots.files[shot]), [shot]), raw_stamp)
         return Examination.from_bytes(found) if found else None
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import ImageEnhance
 
 from benchmarks.repeats import shifted, text_page
-from tests.support import exif, picture, xmp
+from tests.support import DATA, exif, needs_data, picture, xmp
 
 CAMERA = exif("2024:05:01 12:00:00", Make="Nikon")
 
@@ -49,3 +49,14 @@ def test_a_starred_export_never_displaces_its_original(library, stars):
     photo.save(library / "original.jpg", exif=CAMERA)
     photo.reduce(2).save(library / "export.jpg", xmp=xmp(f'xmp:Rating="{stars}"'))
     assert library.run()["archive"] == 0
+
+
+@needs_data
+def test_raws_with_one_stamp_are_each_examined(library, monkeypatch):
+    """Two files that are written within one tick of the clock have the same times."""
+    intact = (DATA / "formats/raw-pixel-7-test.dng").read_bytes()
+    (library / "backup/2020/P.dng").write_bytes(intact)
+    (library / "2020/P.dng").write_bytes(intact[:3_315_000] + bytes(75_000) + intact[3_390_000:])
+    monkeypatch.setattr("rics_plugin.app.passes.gather.hash", lambda stamps: 1, raising=False)
+    library.run()
+    assert library.tag("backup/2020/P.dng") == "keep"
