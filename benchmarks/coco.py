@@ -45,7 +45,7 @@ class CocoLibrary:
         dataset.mkdir(exist_ok=True)
         for name in others:
             shutil.copyfile(image(name), dataset / f"{name}.jpg")
-        (dataset / "labels.json").write_text(json.dumps({name: labels()[name] | {"captions": []} for name in others}))
+        (dataset / "labels.json").write_text(json.dumps({name: labels()[name] for name in others}))
         work.rics("fit", dataset)
         (dataset / "fitted").touch()
 

@@ -52,9 +52,9 @@ class Workspace:
     def kept(self, *arguments: str) -> set[str]:
         return {Path(shot["path"]).stem for shot in self.rics("list", "--keep", *arguments)}
 
-    def would_keep(self, **settings: Any) -> set[str]:
+    def would_keep(self, *flags: str, **settings: Any) -> set[str]:
         self.configure(**settings)
-        self.rics("run", "--dry-run")
+        self.rics("run", "--dry-run", *flags)
         return self.kept("--dry-run")
 
 

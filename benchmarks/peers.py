@@ -32,7 +32,7 @@ def _ours(points: np.ndarray, count: int) -> list[int]:
     graph = stand_in_graph(Space(points, points).among(ones > 0), ones, np.zeros((len(points), 0)))
     coverage = Coverage(graph, ones < 0)
     return [
-        coverage.keep(shot) or shot for shot in islice(coverage.best_first(everything, ones, Served(everything)), count)
+        coverage.keep(shot) or shot for shot in islice(coverage.best_first(everything, ones, Served(len(ones))), count)
     ]
 
 

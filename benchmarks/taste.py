@@ -12,11 +12,13 @@ from sklearn.metrics import average_precision_score
 from benchmarks import coco
 from benchmarks.harness import DATA, Workspace, print_table, vectors_of, workspace
 from rics_plugin.config import Settings
-from rics_plugin.models import text
+from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.categories import CATEGORIES
 from rics_plugin.models.head import Head
 from rics_plugin.models.model import Model
-from rics_plugin.signals.taste.taste import Taste, example_probabilities, read_interests
+from rics_plugin.models.siglip import SIGLIP, phrase_vectors
+from rics_plugin.signals.closeup.viewer import second_looks_at
+from rics_plugin.signals.taste.taste import example_probabilities, read_interests
 
 MODEL = Model.named("default")
 FOLDS = 3
@@ -54,16 +56,17 @@ def concept_files(subject: str = "*") -> list[Path]:
     return sorted((DATA / "concepts").glob(f"{subject}/*.jpg"))
 
 
-def concept_precision(vectors: np.ndarray) -> dict[str, float]:
-    """Each folder's name as an interest, with the shipped head, among all the folders' photos."""
+def concept_precision(vectors: np.ndarray, looks: np.ndarray | None = None) -> dict[str, float]:
+    """Each folder's name as an interest, among all the folders' photos. Without SigLIP's `looks`, the atlas guesses."""
     subjects, head = np.array([file.parent.name for file in concept_files()]), Head.load(MODEL)
-    interests = read_interests(Settings(interests=dict.fromkeys(subjects.tolist(), 1)), head)[0]
+    interests = read_interests(Settings(interests=dict.fromkeys(subjects.tolist(), 1)), head, ())[0]
+    looks = np.column_stack([vectors, np.ones(len(vectors))]) @ Atlas.load(MODEL).to_siglip if looks is None else looks
     phrases = [interest.name for interest in interests if interest.kind == "phrase"]
-    taste = Taste("", head, interests, dict(zip(phrases, text.encode(phrases), strict=True)), 0.5)
+    guesses = dict(zip(phrases, phrase_vectors(phrases, SIGLIP.encode) @ looks.T, strict=True))
+    guesses |= dict(zip(head.names, head.logits(vectors, head.names).T, strict=True))
     truths = {subject: subjects == subject for subject in subjects.tolist()}
     truths["document"] = truths["document"] | truths["receipt"]
-    columns = zip(interests, taste.appraise(vectors, {}).probabilities.T, strict=True)
-    return {interest.text: average_precision_score(truths[interest.text], guess) for interest, guess in columns}
+    return {own.text: average_precision_score(truths[own.text], guesses[own.name]) for own in interests}
 
 
 def example_precision(vectors: np.ndarray, count: int) -> float:
@@ -87,7 +90,7 @@ def held_back_precision() -> Iterator[tuple[float, float]]:
     truth = {name: np.array([name in own for own in named]) for name in sorted({*CATEGORIES, *objects})}
     for fold in np.array_split(np.random.default_rng(2027).permutation(np.flatnonzero(natural)), FOLDS):
         training = {name: np.delete(column, fold) for name, column in truth.items()}
-        head = fit_head(np.delete(vectors, fold, axis=0), training, None, vectors[:0], {"none": np.zeros(0, bool)})
+        head = fit_head(np.delete(vectors, fold, axis=0), training, vectors[:0], {"none": np.zeros(0, bool)})
 
         def mean_precision(names: list[str], head: Head = head, fold: np.ndarray = fold) -> float:
             guesses = zip(names, head.probabilities(vectors[fold], names).T, strict=True)
@@ -155,9 +158,11 @@ def main() -> None:
         ),
     )
     vectors = vectors_of(MODEL, concept_files())
-    precision = concept_precision(vectors)
+    looks = second_looks_at(list(map(str, concept_files())), 0)
+    found = {"The atlas alone": concept_precision(vectors), "Second look": concept_precision(vectors, looks)}
     print_table(
-        [*precision, "Mean"], [[f"{value:.2f}" for value in (*precision.values(), np.mean([*precision.values()]))]]
+        ["Phrases by", *found["Second look"], "Mean"],
+        ([by, *(f"{value:.2f}" for value in (*own.values(), np.mean([*own.values()])))] for by, own in found.items()),
     )
     print_table(["Examples", "mAP"], ([count, f"{example_precision(vectors, count):.2f}"] for count in (1, 5, 20)))
     with workspace() as work:

@@ -14,7 +14,11 @@ from rics_plugin.library.paths import Patterns
 from rics_plugin.library.scan import Scan, scan_library, temporary_in
 from rics_plugin.models.head import Head
 from rics_plugin.models.model import Model
+from rics_plugin.signals.face_model import DOWNLOAD, REMEDY, WITHOUT, check_face_model
+from rics_plugin.signals.taste.people import names_in
 from rics_plugin.signals.taste.taste import read_interests
+from rics_plugin.store.catalogue import Catalogue
+from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.owners import places_to_read
 from rics_plugin.store.state import reading
 
@@ -28,12 +32,14 @@ def examine_setup(settings: Settings) -> Iterator[Finding]:
     scan = scan_library(settings.roots, Patterns(settings.exclude, settings.roots))
     yield from check_library(settings, scan)
     yield from check_writing(settings, scan, state)
-    for check in (check_watch_limit, check_model, check_hooks):
+    for check in (check_watch_limit, check_hooks):
         yield from check(settings)
     try:
         with reading(state) as catalogue:
             if catalogue:
                 catalogue.roots.use(settings.roots)
+            yield from check_model(settings, names_in(DecisionStore(catalogue).ledger().names) if catalogue else set())
+            yield from check_faces(settings, catalogue)
             yield from hosts_of(settings).check(scan, catalogue, settings.workers)
     except DamagedStateError as error:
         yield from hosts_of(settings).check(scan, None, settings.workers)
@@ -106,10 +112,20 @@ def check_watch_limit(settings: Settings) -> Iterator[Finding]:
             yield Finding("ok", "watch limit", message)
 
 
-def check_model(settings: Settings) -> Iterator[Finding]:
+def check_faces(settings: Settings, catalogue: Catalogue | None) -> Iterator[Finding]:
+    if settings.face_model:
+        try:
+            check_face_model(settings.face_model)
+        except RicsError as error:
+            yield Finding("problem", "faces", str(error), "Correct face_model, or take it out of the config.")
+    elif catalogue and catalogue.notes[DOWNLOAD] == "":
+        yield Finding("warning", "faces", f"The face detector could not be downloaded. {WITHOUT}", REMEDY)
+
+
+def check_model(settings: Settings, names: set[str]) -> Iterator[Finding]:
     model = Model.named(settings.model)
     try:
-        notes = read_interests(settings, Head.load(model))[1]
+        notes = read_interests(settings, Head.load(model), names)[1]
     except RicsError as error:
         yield Finding("problem", "interests", str(error), "Do as it says, or change the config.")
     else:

@@ -7,8 +7,10 @@ from rics_plugin.app.news import GONE
 from rics_plugin.app.review.outcome import decided, describe
 from rics_plugin.app.review.recheck import still_holding
 from rics_plugin.cli import output
+from rics_plugin.core.errors import UsageError
 from rics_plugin.library.side_files import leaving_with
 from rics_plugin.sidecars.base import formats_beside_photos
+from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.ledger import all_paths
 
 log = logging.getLogger(__name__)
@@ -16,8 +18,12 @@ GONE_SHOWN = 20  # after a move, all have gone
 
 
 def main(arguments: Namespace) -> int:
+    if arguments.changed and not arguments.dry_run:
+        raise UsageError("list: --changed compares a dry run with the decisions in force, so add --dry-run")
     with decided(arguments.source, arguments.dry_run, or_dry_run=False) as outcome:
         (wanted, causes), again = still_holding(outcome, arguments.decision == "keep"), outcome.slot.command
+        if arguments.changed:
+            wanted = wanted[wanted.differs_from(DecisionStore(outcome.catalogue).ledger())]
         if arguments.decision == "archive" and not outcome.settings_then:
             log.warning("rics: an older rics made these decisions. Before you move anything, let %s mend them.", again)
     if causes:

@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from rics_plugin.core.budget import format_size
-from rics_plugin.store.records import PROBLEM_HEADINGS, PassReport
+from rics_plugin.store.records import PROBLEM_HEADINGS, InterestCount, PassReport
 
 log = logging.getLogger(__name__)
 
@@ -66,15 +66,42 @@ def host_lines(report: PassReport) -> list[str]:
 
 
 def interest_lines(report: PassReport) -> list[str]:
-    """How each preference was read, so that a misreading is plain."""
-    rows = []
-    for interest in sorted(report.interests, key=lambda interest: -interest["score"]):
-        reading = {"category": f" (category {interest['name']})", "phrase": " (phrase)"}.get(interest["kind"], "")
-        matching = f"{interest['photos']:,} match, {interest['keep']:,} kept" if interest["photos"] else "none match"
-        label = f"{'more' if interest['score'] > 0 else 'less'} {interest['score']:+5.2f}  {interest['text']}{reading}"
-        rows.append((label, matching))
+    """How each preference was read and what was learnt, so that a misreading is plain."""
+    rows = [
+        (f"{_more_or_less(own['score'])} {own['score']:+5.2f}  {own['text']}{_reading(own)}", _matching(own))
+        for own in sorted(report.interests, key=lambda interest: -interest["score"])
+    ]
     width = max((len(label) for label, _ in rows), default=0)
-    return ["Interests:", *(f"  {label:<{width}}  {matching}" for label, matching in rows)] if rows else []
+    lines = ["Interests:", *(f"  {label:<{width}}  {matching}" for label, matching in rows)] if rows else []
+    if report.second_look is not None and report.second_look < report.photos:
+        lines.append(
+            f"  Counts for phrases are partly estimates: {report.second_look:,} of {report.photos:,} photos have had "
+            "the second look. `rics watch` completes it when idle, and `rics run --second-look` at once."
+        )
+    elif report.second_look is not None:
+        lines.append("  The second look is complete.")
+    lines += ["Learnt from your stars, pins and rejects:"] * bool(report.learnt)
+    for lesson in report.learnt:
+        subject = f"{lesson['subject']}, as in" if lesson["subject"] else "photos like"
+        lines.append(f"  {_more_or_less(lesson['score'])} {subject} {lesson['example']} ({lesson['marks']:,} marks)")
+    return lines
+
+
+def _more_or_less(score: float) -> str:
+    return "more" if score > 0 else "less"
+
+
+def _reading(interest: InterestCount) -> str:
+    kind = {"category": [f"category {interest['name']}"], "phrase": ["phrase"]}.get(interest["kind"], [])
+    parts = kind + [f"person {name}" for name in interest["people"]]
+    return f" ({', '.join(parts)})" if parts else ""
+
+
+def _matching(interest: InterestCount) -> str:
+    sure = f"{interest['photos']:,} match, {interest['keep']:,} kept" if interest["photos"] else "none match"
+    return sure + f"; {interest['unsure']:,} more may, {interest['unsure_keep']:,} of them kept" * bool(
+        interest["unsure"]
+    )
 
 
 def problem_lines(report: PassReport, most: int | None = None) -> list[str]:

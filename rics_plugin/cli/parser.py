@@ -62,7 +62,8 @@ def build_parser() -> argparse.ArgumentParser:
         ("--dry-run", "decide, but write no sidecar"),
         ("--accept-missing", "go on although many kept photos have vanished"),
         ("--forget-moved", "stop counting archived photos that were moved away"),
-        ("--afresh", "choose anew, with every pin inside the budget"),
+        ("--afresh", "choose anew, with all that rics has learnt and every pin inside the budget"),
+        ("--second-look", "look closely at every photo for your phrases, as the daemon does when idle"),
         ("--retry-unreadable", "try unreadable files again although they have not changed"),
         ("--resync", "make the host read our tags again where it shows stale ones"),
     ):
@@ -82,12 +83,13 @@ def build_parser() -> argparse.ArgumentParser:
     which = listing.add_mutually_exclusive_group(required=True)
     for decision, summary in (("keep", "the kept photos"), ("archive", "the archived photos")):
         which.add_argument(f"--{decision}", dest="decision", action="store_const", const=decision, help=summary)
+    listing.add_argument("--changed", action="store_true", help="with --dry-run: only those that would change sides")
     listing.add_argument("--sidecars", action="store_true", help="print their sidecars too")
 
     explain = command("explain", "say why a photo is kept or archived", library=False)
     explain.add_argument("photo", type=_path, metavar="PHOTO", help="its path, also from the top of the library")
     search = command("search", "find photos by a text, or by another photo", library=False)
-    search.add_argument("text", nargs="*", type=_text, metavar="TEXT", help="what they show, in English")
+    search.add_argument("text", nargs="*", type=_text, metavar="TEXT", help="what they show, in English, or who")
     search.add_argument("--like", type=_path, metavar="PHOTO", help="any photo, in the library or not")
     search.add_argument("--kept", action="store_true", help="search only the kept photos")
     search.add_argument("--limit", type=_count, default=15, metavar="N", help="how many to print (default: 15)")
@@ -102,5 +104,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     fit = command("fit", "fit the interest head for the configured model", library=False)
     fit.add_argument("dataset", type=_path, metavar="DATASET", help="a COCO-format folder, or its instances file")
+    fit.add_argument(
+        "--phrases", action="store_true", help="also fit appeal and the shortlist for phrases, with SigLIP"
+    )
     fit.add_argument("--output", type=_path, metavar="FILE", help="write the head here instead of installing it")
     return parser

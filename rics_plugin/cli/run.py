@@ -26,6 +26,11 @@ def main(arguments: Namespace) -> int:
         done = f"Embedded {report.embedded:,} and tagged {report.written:,}."
         if arguments.dry_run:
             done = f"Dry run: {report.pending:,} would be tagged. `rics report --dry-run` shows the choice."
+            if report.now_keep or report.now_archive:
+                done += (
+                    f" {report.now_keep:,} archived photos would be kept and {report.now_archive:,} keepers archived: "
+                    "`rics list --dry-run --changed` with --keep or --archive names them."
+                )
         output.show(
             [*output.count_lines(report), *output.interest_lines(report), done, *output.host_lines(report), *remarks]
         )

@@ -31,7 +31,8 @@ def main(arguments: Namespace) -> int:
             scores = by_photo(outcome, os.path.expanduser(arguments.like), row)
             wanted &= np.arange(len(shots)) != row
         elif len(shots):
-            scores = by_text(outcome, text)
+            scores = by_text(outcome, text, wanted)
+            wanted &= ~np.isnan(scores)
     ranked = np.flatnonzero(wanted)[np.argsort(-scores[: len(shots)][wanted], kind="stable")]
     still_there = (row for row in ranked if os.path.exists(lead_path(shots.files[row])))
     rows = np.fromiter(islice(still_there, min(arguments.limit, len(ranked))), int)

@@ -281,7 +281,7 @@ class Settings(Section):
         {},
         max_length=MAX_INTERESTS,
         accepts=f"up to {MAX_INTERESTS} lines of 'phrase: score', with up to {MAX_PHRASE} characters and -1 to 1",
-        about="What you want more (1) or less (-1) of. Interests act only when keep is not auto.",
+        about="The subjects and people that you want more (1) or less (-1) of. They act only when keep is not auto.",
         example="{animal: 1, sunsets at the sea: 0.7, screenshot: -1}",
     )
     about: str = option(
@@ -323,6 +323,12 @@ class Settings(Section):
         accepts="default, paper, or the name of a timm model",
         about="The image model. With another one, interests and about need `rics fit` first.",
         example="default",
+    )
+    face_model: Location | None = option(
+        None,
+        accepts="an ONNX file of the YuNet face detector",
+        about="In place of its download.",
+        example="~/models/yunet.onnx",
     )
     sampler: Annotated[Literal["default", "paper", "random"], _any_case] = option(
         "default",

@@ -28,6 +28,7 @@ _JUNK = re.compile(
     r"op(lus|po)_\d+|lavc[\d.]+|created with gimp|(processed with vsco|optimized by jpegmini|creator: gd-jpeg).*|"
     r"(?=.*\b(filter|module|touch|algolist) ?:)( ?[\w-]+ ?:[^;]*;){3}.*|.*\ufffd{3}.*|[-_. ]*"
 )
+_PERSON_TAG = re.compile(r"(people|persons?|person(en|nes|as|e))/.", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     rf"(darktable|_digikam_internal_tags_|auto)/.*|people/(unknown|unconfirmed|ignored)|{TAG_ROOT}(/.*)?|"
     rf"(.*/)?({ALWAYS_KEEP}|{ALWAYS_ARCHIVE})"
@@ -71,6 +72,14 @@ class Marks(NamedTuple):
     @property
     def rejected(self) -> bool:
         return self.rating == -1 or self.pick == -1
+
+    @property
+    def people(self) -> list[str]:
+        """The `names`, and those that are only tags under People."""
+        filed = [tag for tag in self.tags if _PERSON_TAG.match(tag) and not _BOOKKEEPING.fullmatch(_plain(tag))]
+        leaves = [tag.rpartition("/")[2] for tag in filed if not any(own.startswith(f"{tag}/") for own in filed)]
+        spellings = {_plain(name): " ".join(name.split()) for name in (*sorted(leaves), *sorted(self.names))}
+        return sorted(filter(str.isprintable, filter(None, spellings.values())))
 
     def in_favour(self) -> "Marks":
         """Without what would send the photo to the archive."""

@@ -18,10 +18,12 @@ from rics_plugin.grouping.pictures import find_pictures
 from rics_plugin.grouping.relations import Relation, Relations
 from rics_plugin.grouping.suspects import Pairs, components, find_clusters, in_succession, look_alikes
 from rics_plugin.grouping.takes import Takes, cover_takes
+from rics_plugin.library.names import name_number
 from rics_plugin.models.head import Head
 from rics_plugin.signals.evidence import Evidence
+from rics_plugin.signals.merit import may_show_people
 from rics_plugin.signals.similarity.space import Space
-from rics_plugin.store.ledger import Ledger
+from rics_plugin.store.ledger import Basis, Ledger
 
 _MAYBE_SCREENSHOT, _MAYBE_DOCUMENT = 0.2, 0.02  # a false alarm only makes the tests stricter
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
@@ -36,28 +38,34 @@ def with_relations(
         screenshot, document = (chances > (_MAYBE_SCREENSHOT, _MAYBE_DOCUMENT)).T
     else:  # nothing can be ruled out, so all get the close comparison
         screenshot, document = np.zeros(len(shots), bool), np.ones(len(shots), bool)
-    frames = Frames(shots, space.vectors, screenshot, document, evidence)
+    people = may_show_people(shots, space.vectors, head)
+    frames = Frames(shots, space.vectors, screenshot, document, people, evidence)
     alike = look_alikes(frames, space.twins(frames.speaks))
     numbers = find_clusters(frames, alike)
     holds = np.fromiter(map(cache(lambda text: xxhash.xxh3_64_intdigest(text.encode())), shots.holds), np.uint64)
     inputs: list[NDArray[Any]] = [shots.id, shots.fingerprint, shots.raw_stamp, np.nan_to_num(frames.moment), holds]
     inputs += [shots.pin, shots.rejected, shots.is_link, precedence.filing, precedence.corrected, screenshot, document]
-    hashes, former = _sums(numbers, inputs, evidence.versions), known.rows_of(shots.id)
+    sums, former = _sums(numbers, [*inputs, shots.basis > Basis.EARLIER]), known.rows_of(shots.id)
     # Moving archived shots away leaves the relations as they are, unless one that is still here rested on them.
     leans_on_gone = at_rows(shots.gone, shots.rows_of(at_rows(known.leader, former, 0)), False)
     is_unsound = ~shots.gone & (leans_on_gone | at_rows(known.gone, former, False))
-    stale = np.isin(numbers, numbers[(at_rows(known.cluster_hash, former, 0) != hashes) | is_unsound])
+    has_changed = at_rows(known.cluster_hash, former, 0) != sums ^ _salt(evidence)
+    stale = np.isin(numbers, numbers[has_changed | is_unsound])
     found = find_relations(frames, alike, precedence, stale)._asdict()
     found |= {name: shots.ids_at(found[name]) for name in ("leader", "bundle", "related")}
+    hashes = sums ^ _salt(evidence)  # the face detector may have come meanwhile
     hashes[np.isin(numbers, numbers[evidence.unread])] = 0  # so that they are tried again
     columns = {name: np.where(stale, own, at_rows(known.columns[name], former, 0)) for name, own in found.items()}
     return replace(shots, cluster_hash=hashes, **columns)
 
 
-def _sums(numbers: Ints, columns: Sequence[NDArray[Any]], versions: str) -> Ints:
+def _salt(evidence: Evidence) -> int:
+    return name_number(f"{__version__} {evidence.versions}")
+
+
+def _sums(numbers: Ints, columns: Sequence[NDArray[Any]]) -> Ints:
     """For each row, a hash of the columns of all the rows that share its number."""
-    start = xxhash.xxh3_64_intdigest(f"{__version__} {versions}".encode())
-    hashes, sums = np.full(len(numbers), start, np.uint64), np.zeros(len(numbers), np.uint64)
+    hashes, sums = np.zeros((2, len(numbers)), np.uint64)
     for column in columns:
         hashes = (hashes + column.astype(np.int64).view(np.uint64)) * _SCRAMBLE
         hashes ^= hashes >> np.uint64(29)

@@ -39,6 +39,7 @@ class Frames:
     vectors: Vectors
     screenshot: Mask
     document: Mask
+    people: Mask  # it may show some
     evidence: Evidence
 
     def __len__(self) -> int:

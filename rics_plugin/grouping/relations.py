@@ -38,6 +38,9 @@ class WonBy(IntEnum):
     KEPT_FIRST = 10
     INTACT = 11
     DOUBT = 12  # nothing did, so both stay
+    EYES = 13
+    EXPRESSION = 14
+    FACE = 15
 
 
 class Relations(NamedTuple):

@@ -1,6 +1,7 @@
 """Finds the takes of one moment. The best stays, and so does any on which the user has worked."""
 
 import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -14,8 +15,9 @@ from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, Leaders, Round, 
 from rics_plugin.grouping.relations import Relation, Relations, WonBy
 from rics_plugin.grouping.suspects import COPY_COSINE, SOFT_CLARITY, VIEW_COSINE, Pairs
 from rics_plugin.signals.evidence import PendingError
+from rics_plugin.signals.faces import Faces, shortfalls
 from rics_plugin.signals.findings import Inspections, Likeness, Overlay, frame_scores
-from rics_plugin.store.ledger import pictures_of
+from rics_plugin.store.ledger import Basis, pictures_of
 
 FRAME_MISFIT = 1.0
 _FRAME_COSINE, _COPY_MISFIT, _PAGE_MISFIT = 0.94, 0.45, 1.5
@@ -28,6 +30,9 @@ _FULL_SIZE = 0.6  # of the largest frame's pixels
 _WORK = {Kind.EDIT, Kind.STARS, Kind.PICK, Kind.LABEL, Kind.GROUP, Kind.MEMO}
 _WORDS = {Kind.TITLE, Kind.CAPTION, Kind.NAME, Kind.KEYWORD, Kind.ALBUM}  # often given to a whole series at once
 _SAME_SCREEN = (Likeness.SAME, Likeness.RESAVED, Likeness.REDUCED)
+
+
+_SCORED = (WonBy.SHARPNESS, WonBy.EXPOSURE, WonBy.EYES, WonBy.EXPRESSION, WonBy.FACE)
 
 
 @dataclass(frozen=True)
@@ -105,8 +110,12 @@ class Takes:
 
 def cover_takes(takes: Takes, groups: list[Ints], inspections: Inspections, has_company: Mask, into: Relations) -> None:
     """`has_company` marks the shots of which a version or a copy stays."""
-    shots = takes.frames.shots
-    for found in in_rounds(groups, partial(_elect, takes, inspections), takes.frames.evidence):
+    frames, shots = takes.frames, takes.frames.shots
+    # Takes that an earlier release judged stay as they are, until a new one joins them or the user asks.
+    of_people = (own for own in groups if frames.people[own].any() and (shots.basis[own] > Basis.EARLIER).any())
+    faces = frames.evidence.faces(shot for group in of_people for shot in group.tolist())
+    scored = ((group, _scores(group, inspections, faces)) for group in groups)
+    for found in in_rounds(scored, partial(_elect, takes), frames.evidence):
         for shot, best, won_by in (own for own in found if into.relation[own[0]] != Relation.VERSION):
             into.link(shot, Relation.TAKE, best, won_by)
             own, known = unpack_holdings(shots.holds[shot]), unpack_holdings(shots.holds[best])
@@ -121,11 +130,11 @@ def cover_takes(takes: Takes, groups: list[Ints], inspections: Inspections, has_
                 into.leader[shot] = best
 
 
-def _elect(takes: Takes, inspections: Inspections, group: Ints, round: Round) -> list[tuple[int, int, WonBy]]:
+def _elect(takes: Takes, scored: tuple[Ints, Floats], round: Round) -> list[tuple[int, int, WonBy]]:
     """Every take resembles its best one directly, so a slow pan never chains into one group."""
+    group, scores = scored
     frames, shots = takes.frames, takes.frames.shots[group]
-    sharpness, exposure = _scores(group, inspections)
-    score, opinion = sharpness + exposure, 2 * frames.handicap[group] + shots.rejected
+    score, opinion = scores.sum(axis=0), 2 * frames.handicap[group] + shots.rejected
     order: list[tuple[WonBy, NDArray[Any]]] = [
         (WonBy.OPINION, opinion),
         (WonBy.ORIGIN, shots.named_edit),
@@ -152,15 +161,17 @@ def _elect(takes: Takes, inspections: Inspections, group: Ints, round: Round) ->
                 leaders.add(shot, vector)
                 continue
             won_by = next((won_by for won_by, ranks in order if ranks[first] < ranks[place]), WonBy.NONE)
-            by_exposure = exposure[first] - exposure[place] > sharpness[first] - sharpness[place]
-            found.append((shot, best, WonBy.EXPOSURE if won_by == WonBy.SHARPNESS and by_exposure else won_by))
+            by_score = _SCORED[(scores[:, first] - scores[:, place]).argmax()]
+            found.append((shot, best, by_score if won_by == WonBy.SHARPNESS else won_by))
     return found
 
 
-def _scores(group: Ints, inspections: Inspections) -> Floats:
-    """Sharpness and exposure. A frame that could not be inspected loses."""
-    seen = np.array([shot in inspections for shot in group.tolist()])
-    scores = np.full((2, len(group)), -1e9)
-    if seen.any():
-        scores[:, seen] = frame_scores([inspections[shot] for shot in group[seen].tolist()])
+def _scores(group: Ints, inspections: Inspections, faces: Mapping[int, Faces]) -> Floats:
+    """A row for each of _SCORED. A frame that could not be inspected loses."""
+    scores = np.zeros((len(_SCORED), len(group)))
+    scores[0] = -1e9
+    if (seen := np.array([shot in inspections for shot in group.tolist()])).any():
+        scores[:2, seen] = frame_scores([inspections[shot] for shot in group[seen].tolist()])
+    if (seen := np.array([shot in faces for shot in group.tolist()])).any():
+        scores[2:, seen] = shortfalls([faces[shot] for shot in group[seen].tolist()])
     return scores

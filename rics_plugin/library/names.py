@@ -68,3 +68,9 @@ def home_folder(folder: str) -> str:
         return folder
     rest = rest.strip(" _-.+&()[]")
     return parent if re.fullmatch(r"\d{0,2}", rest) else os.path.join(parent, rest)
+
+
+def folder_number(path: str) -> int:
+    """Of the folder that a photo is filed in. 0 for those over which a program spreads files by their hash."""
+    folder = home_folder(os.path.dirname(path))
+    return 0 if re.search(r"([\\/][0-9a-f]{2}){2}$", folder) else name_number(folder)

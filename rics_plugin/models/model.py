@@ -1,26 +1,20 @@
-"""Names a model, finds its cached export and runs that, all without importing torch."""
+"""Names an image model, pins its weights and runs its export."""
 
 import contextlib
 import json
-import logging
 import os
-import platform
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 import platformdirs
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from rics_plugin.core.errors import RicsError, UsageError
+from rics_plugin.core.errors import RicsError
+from rics_plugin.models.exported import Exported, open_session
 from rics_plugin.models.weights import Weights
 
-log = logging.getLogger(__name__)
 DEFAULT_MODEL = "vit_small_patch14_dinov2.lvd142m"
 # The shipped head and the thresholds are fitted to these.
 DEFAULT_WEIGHTS = Weights(
@@ -36,8 +30,9 @@ RECIPE = 1
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Exported):
     name: str
+    exporter = "network"
 
     @classmethod
     def named(cls, name: str) -> "Model":
@@ -45,16 +40,7 @@ class Model:
 
     @property
     def identity(self) -> str:
-        """Vectors are comparable only within one identity. It is safe as a file name."""
         return f"{quote(self.name, safe='')}-r{RECIPE}"
-
-    @property
-    def onnx_file(self) -> Path:
-        return platformdirs.user_cache_path("rics", appauthor=False) / f"{self.identity}-{_processor_kind()}.onnx"
-
-    @property
-    def info_file(self) -> Path:
-        return self.onnx_file.with_suffix(".json")
 
     @property
     def pin_file(self) -> Path:
@@ -79,50 +65,6 @@ class Model:
                 self.pin_file.parent.mkdir(parents=True, exist_ok=True)
                 (temporary := self.pin_file.with_suffix(".tmp")).write_text(json.dumps({"weights": weights}))
                 temporary.replace(self.pin_file)
-
-    def prepare(self) -> int:
-        """Downloads and exports the model if need be, and returns its input size."""
-        if not self.is_exported():
-            self.onnx_file.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.onnx_file.with_suffix(".lock")):
-                if not self.is_exported():
-                    self._export()
-        return int(json.loads(self.info_file.read_text())["size"])
-
-    def is_exported(self) -> bool:
-        return self.info_file.exists() and self.onnx_file.exists()
-
-    def _export(self) -> None:
-        log.info("Fetching %s and tuning it for this processor. This happens once.", self.name)
-        # In a process of its own, so that the daemon never holds torch's memory.
-        command = [sys.executable, "-P", "-m", "rics_plugin.models.network", self.name]
-        download_bar = None if sys.stderr.isatty() else subprocess.DEVNULL
-        result = subprocess.run(
-            command, stdout=subprocess.PIPE, stderr=download_bar, start_new_session=True, errors="replace"
-        )
-        if result.returncode:
-            lines = result.stdout.splitlines() or [f"export ended with {result.returncode}"]
-            error = UsageError if result.returncode == UsageError.exit_status else RicsError
-            raise error(f"model {self.name}: {lines[-1]}")
-
-
-def _processor_kind() -> str:
-    """An int8 export is checked on the processor that made it, and a home folder may be shared."""
-    info = Path("/proc/cpuinfo")
-    return platform.machine() + ("-vnni" if info.exists() and "vnni" in info.read_text() else "")
-
-
-def open_session(file: Path | str) -> Any:
-    """On one thread, since every core has a worker of its own."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    try:
-        return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors derive from Exception directly
-        raise RicsError(f"{file}: cannot be loaded ({error}). Delete it, and it is made again.") from error
 
 
 class CpuEmbedder:

@@ -1,4 +1,4 @@
-"""The model as torch defines it, and its export in the fastest form that agrees with float32 on this machine."""
+"""The image model as torch defines it. Run as a program, this exports it."""
 
 import json
 import logging
@@ -6,22 +6,20 @@ import os
 import sys
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import onnx
 import timm
 import torch
 from numpy.typing import NDArray
-from onnxruntime.quantization import QuantType, quantize_dynamic
-from PIL import Image, ImageDraw
 from torch.nn.functional import normalize
 
-from rics_plugin.core.errors import RicsError, UsageError, cause
-from rics_plugin.models.model import DEFAULT_MODEL, DEFAULT_SIZE, CpuEmbedder, Model
+from rics_plugin.core.errors import RicsError, UsageError
+from rics_plugin.models.export import MIN_AGREEMENT, agreement, run_exporter, to_onnx, trial_images
+from rics_plugin.models.model import DEFAULT_MODEL, DEFAULT_SIZE, Model
 from rics_plugin.models.weights import Weights, cached_weights, download_failure
 
-MIN_AGREEMENT = 0.97
 _USUAL_FILES = ("model.safetensors", "open_clip_model.safetensors", "pytorch_model.bin")  # as timm prefers them
 
 
@@ -93,72 +91,22 @@ def on_accelerator(model: Model) -> Network | None:
 
 def like_export(model: Model, network: Network) -> Network:
     """Their vectors share a matrix, and an export may be older than the pin."""
-    if _agreement(network, model.onnx_file) < MIN_AGREEMENT:
+    images = trial_images(network.size)
+    if agreement(model.onnx_file, images, network.embed(list(images))) < MIN_AGREEMENT:
         raise RicsError(f"its vectors are not those of {model.onnx_file}")
     model.pin(network.weights)
     return network
 
 
-def _agreement(network: Network, onnx_file: Path) -> float:
-    images, embedder = [_test_image(network.size, seed) for seed in range(8)], CpuEmbedder(onnx_file)
-    return float(np.vecdot(network.embed(images), np.array(list(map(embedder.embed, images)))).mean())
-
-
 def export(model: Model, network: Network) -> None:
     with tempfile.TemporaryDirectory(dir=model.onnx_file.parent) as folder:
-        exact, candidate = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-        example = torch.from_numpy(_test_image(network.size, 0)[np.newaxis])
-        torch.onnx.export(
-            network, (example,), exact, input_names=["pixels"], opset_version=20, external_data=False, verbose=False
-        )
-        # Without VNNI instructions 8-bit weights can saturate, where 7-bit ones cannot.
-        for precision in ("int8", "int7", "float32"):
-            if precision == "float32":
-                candidate = exact
-            else:
-                _quantise(exact, candidate, reduce_range=precision == "int7")
-            if (agreement := _agreement(network, candidate)) >= MIN_AGREEMENT:
-                break
-        else:
-            raise RicsError("its ONNX export does not give the model's results; choose another model")
+        file, facts = to_onnx(network, "pixels", trial_images(network.size), Path(folder))
         info = Path(folder, "info.json")
-        facts = {"size": network.size, "precision": precision, "agreement": agreement, "weights": network.weights}
-        info.write_text(json.dumps(facts))
+        info.write_text(json.dumps({"size": network.size, **facts, "weights": network.weights}))
         model.pin(network.weights)
-        os.replace(candidate, model.onnx_file)
+        os.replace(file, model.onnx_file)
         os.replace(info, model.info_file)
 
 
-def _quantise(source: Path, target: Path, reduce_range: bool) -> None:
-    graph = onnx.load(source)
-    del graph.graph.value_info[:]  # the exporter's shapes clash with those that the quantiser infers
-    quantize_dynamic(
-        graph, target, ["MatMul"], per_channel=True, reduce_range=reduce_range, weight_type=QuantType.QInt8
-    )
-
-
-def _test_image(size: int, seed: int) -> NDArray[np.uint8]:
-    """Overlapping discs have much the statistics of a photograph (the dead leaves model)."""
-    random = np.random.default_rng(seed)
-    image = Image.new("RGB", (2 * size, 2 * size))
-    draw = ImageDraw.Draw(image)
-    for rank in range(1, 300):
-        x, y = random.uniform(0, 2 * size, 2)
-        draw.circle((x, y), size * rank**-0.7, fill=tuple(random.integers(0, 256, 3).tolist()))
-    return np.array(image.reduce(2))
-
-
-def main(name: str) -> int:
-    """The last line on standard output says why it failed."""
-    try:
-        network = Network(name)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the download had a bar to show; the exporter only chatters
-        export(Model(name), network)
-    except Exception as error:
-        print(" ".join(cause(error).split())[:500])
-        return getattr(error, "exit_status", 1)
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    sys.exit(run_exporter(partial(Network, sys.argv[1]), partial(export, Model(sys.argv[1]))))

@@ -18,10 +18,9 @@ class Weights(NamedTuple):
 
     def fetch(self) -> str:
         """Returns a revision under which the cache now holds them. Most revisions change only the model's card."""
-        from huggingface_hub import constants, hf_hub_download
+        from huggingface_hub import hf_hub_download
 
-        snapshots = Path(constants.HF_HUB_CACHE, f"models--{self.repository.replace('/', '--')}", "snapshots")
-        for snapshot in sorted(snapshots.glob("*")):
+        for snapshot in sorted((snapshots := self._snapshots).glob("*")):
             if (snapshot / self.file).is_file() and _checksum(snapshot / self.file) == self.sha256:
                 return snapshot.name
         try:
@@ -35,6 +34,15 @@ class Weights(NamedTuple):
                 "again. If that does not help, a mirror (HF_ENDPOINT) or a proxy serves another file."
             )
         return self.revision
+
+    def path(self) -> Path:
+        return self._snapshots / self.fetch() / self.file
+
+    @property
+    def _snapshots(self) -> Path:
+        from huggingface_hub import constants
+
+        return Path(constants.HF_HUB_CACHE, f"models--{self.repository.replace('/', '--')}", "snapshots")
 
 
 def cached_weights(repository: str, files: Iterable[str]) -> Weights | None:

@@ -1,7 +1,7 @@
 """Spends a budget, and changes as little of the last choice as it can."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +9,9 @@ import numpy as np
 
 from rics_plugin.core.arrays import Floats, Ints, Mask
 from rics_plugin.grouping.relations import Relations
-from rics_plugin.selection.coverage import Coverage, Graph, Served, stand_in_graph
+from rics_plugin.selection.coverage import Coverage, Graph, Groups, Served, stand_in_graph
 from rics_plugin.selection.paper import Draws, Lottery
+from rics_plugin.selection.swaps import Looks, Rivals, Swaps
 from rics_plugin.signals.glance import ACCIDENT
 from rics_plugin.signals.similarity.neighbours import cosines
 from rics_plugin.signals.similarity.space import Space
@@ -33,6 +34,10 @@ class Collection:
     event: Ints
     relations: Relations
     lottery: Lottery | None = None  # draws at random, in place of the greedy choice
+    merit: Floats | float = 1  # a factor from its faces and, slightly, its appeal
+    looks: Looks | None = None
+    duties: Sequence[Groups] = ()  # after the events, each of these keeps a photo too
+    dear: Mask | bool = False  # after those, these come before all others
 
     def chooser(self, kept: Mask) -> Coverage | Draws:
         return Draws(self.lottery, kept) if self.lottery else Coverage(self.graph, kept)
@@ -48,7 +53,13 @@ class Collection:
     @cached_property
     def appeal(self) -> Floats:
         """Of two equally good stand-ins, the user would rather keep the one they like."""
-        return self.favour if self.lottery else np.sqrt(self.popularity) * self.favour
+        return self.favour if self.lottery else np.sqrt(self.popularity) * self.favour * self.merit
+
+    @cached_property
+    def rivals(self) -> Rivals | None:
+        if self.lottery or not self.looks:
+            return None
+        return Rivals.of(self.space.among(self.distinct), self.looks, self.popularity, self.subjects)
 
     @cached_property
     def choosable(self) -> Mask:
@@ -91,7 +102,9 @@ def choose(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
     held[speaker[held]] = True
     frames = np.bincount(speaker, minlength=len(rows))
     favour = shots.favour / np.sqrt(frames.clip(1))
-    folded = replace(shots, available=shots.available & (speaker == rows), favour=favour)
+    duties = [own._replace(shots=speaker[own.shots]) for own in shots.duties]
+    dear = np.isin(rows, speaker[shots.dear & shots.available])
+    folded = replace(shots, available=shots.available & (speaker == rows), favour=favour, duties=duties, dear=dear)
     total = np.bincount(speaker, cost, len(rows)).astype(np.int64)
     relied_on = np.isin(rows, speaker[shots.relations.leader[memory.relied_on]]) & folded.choosable
     return _revise(folded, total, budget, held & folded.choosable, replace(memory, relied_on=relied_on))[speaker]
@@ -140,21 +153,23 @@ def _room_for_stand_ins(shots: Collection, cost: Ints, budget: int, kept: Mask, 
 
 
 def ranking(shots: Collection, kept: Mask, pool: Mask, appeal: Floats, cost: Ints, room: int) -> Iterator[int]:
-    """The shots of `pool` that fit into `room`, in the order they are worth keeping: first one for each event."""
-    chooser = shots.chooser(kept)
-    left = pool & ~kept
-    events, cost_of = [-1, *np.unique(shots.event[kept])], cost.tolist()
-    cheapest = int(cost[left].min(initial=room + 1))
-    for events_only in (True, False):
-        wanted = left & ~np.isin(shots.event, events) & (shots.favour > ACCIDENT) if events_only else left
-        served = Served(shots.event if events_only else np.arange(len(left)))
-        for shot in chooser.best_first(np.flatnonzero(wanted), appeal, served):
+    """The shots of `pool` that fit into `room`, in the order they are worth keeping."""
+    chooser, left, cost_of = shots.chooser(kept), pool & ~kept, cost.tolist()
+    swaps = Swaps(shots.rivals, appeal, pool, kept)
+    cheapest, is_sound = int(cost[left].min(initial=room + 1)), shots.favour > ACCIDENT
+    turns: list[tuple[Groups | None, Mask | bool]] = [
+        (own, is_sound) for own in (Groups.of(shots.event), *shots.duties)
+    ]
+    for groups, entitled in [*turns, (None, shots.dear), (None, True)]:
+        served, wanted = Served(len(left), groups, swaps.taken), np.flatnonzero(left & entitled)
+        for pick in chooser.best_first(wanted[~served.among(wanted)], appeal, served):
             if room < cheapest:
                 return
-            if cost_of[shot] <= room:
-                chooser.keep(shot)
-                served.add(shot)
-                left[shot] = False
+            if cost_of[shot := swaps.for_pick(pick)] <= room:
+                chooser.keep(pick)
+                served.add(pick)
+                swaps.take(shot, pick)
+                left[pick] = False
                 room -= cost_of[shot]
                 yield shot
 
@@ -178,7 +193,7 @@ def _heirs(shots: Collection, held: Mask, memory: Memory) -> Mask:
     succeeded = memory.lost_keeper[held & ~memory.kept]  # by the one that now leads their group
     orphans = np.flatnonzero(~np.isin(memory.lost_keeper, [-1, *succeeded]) & shots.choosable & ~held)
     if len(orphans):
-        chooser, served = shots.chooser(shots.pinned | held), Served(memory.lost_keeper)
+        chooser, served = shots.chooser(shots.pinned | held), Served(len(held), Groups.of(memory.lost_keeper))
         for shot in chooser.best_first(orphans, shots.appeal, served):
             chooser.keep(shot)
             served.add(shot)
@@ -217,8 +232,8 @@ def stand_ins(shots: Collection, kept: Mask) -> Ints:
 
 
 def information_retained(shots: Collection, stand_in: Ints) -> float:
-    """The popularity-weighted mean similarity of the distinct shots to their stand-ins."""
+    """The mean similarity of the distinct shots to their stand-ins. All count alike, or it would rise with `focus`."""
     similarity = (stand_in >= 0).astype(float)
     rows = np.flatnonzero(shots.distinct & (stand_in != np.arange(len(stand_in))))
     similarity[rows] *= cosines(shots.space.points, rows, stand_in[rows]).clip(0, 1)
-    return float(np.average(similarity[shots.distinct], weights=shots.popularity[shots.distinct]))
+    return float(similarity[shots.distinct].mean())

@@ -1,8 +1,9 @@
 """Information retained, and its greedy maximisation (weighted facility location)."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
@@ -47,20 +48,44 @@ def _loneliness(closeness: Floats) -> Floats:
     return np.asarray((1 - ranks / len(ranks) / _LONELY_SHARE).clip(0) ** 2)
 
 
-class Served:
-    """Groups of alternatives, of each of which one is enough. A chooser passes over the rest once one is added."""
+class Groups(NamedTuple):
+    """Pairs of a shot and a group that it is in. It may be in several."""
 
-    def __init__(self, group: Ints) -> None:
-        self._group, self._groups, self._served = group, group.tolist(), bytearray(int(group.max(initial=0)) + 1)
+    shots: Ints
+    numbers: Ints
+
+    @classmethod
+    def of(cls, group: Ints) -> "Groups":
+        """From each shot's one group, or -1."""
+        return cls(shots := np.flatnonzero(group >= 0), group[shots])
+
+
+class Served:
+    """Groups of alternatives, of each of which one is enough. A chooser passes over a shot whose groups all have one.
+
+    Without groups, it passes over none.
+    """
+
+    def __init__(self, length: int, groups: Groups | None = None, kept: Mask | None = None) -> None:
+        self._waiting: Ints = np.ones(length, int)
+        self._groups_of, self._members = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
+        if groups:
+            shots, numbers = groups
+            is_open = ~np.isin(numbers, [] if kept is None else numbers[kept[shots]])
+            self._waiting = np.bincount(shots[is_open], minlength=length)
+            for shot, number in zip(shots[is_open].tolist(), numbers[is_open].tolist(), strict=True):
+                self._groups_of[shot].append(number)
+                self._members[number].append(shot)
 
     def add(self, shot: int) -> None:
-        self._served[self._groups[shot]] = True
+        for number in self._groups_of.get(shot, ()):
+            np.subtract.at(self._waiting, self._members.pop(number, []), 1)
 
     def __contains__(self, shot: int) -> bool:
-        return bool(self._served[self._groups[shot]])
+        return not self._waiting[shot]
 
     def among(self, shots: Ints) -> Mask:
-        return np.frombuffer(self._served, bool)[self._group[shots]]
+        return np.asarray(self._waiting[shots] == 0)
 
 
 class Coverage:

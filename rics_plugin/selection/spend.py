@@ -1,6 +1,7 @@
 """From the ledger's shots to their decisions: spends a budget, and puts the user's corrections on top."""
 
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,13 @@ from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors
 from rics_plugin.core.budget import Budget
 from rics_plugin.grouping.clocks import find_events
 from rics_plugin.grouping.relations import Relations
+from rics_plugin.library.names import name_number
 from rics_plugin.models.head import Head
+from rics_plugin.selection import duties
 from rics_plugin.selection.choice import REJECTED, Collection, Memory, choose, with_bundles, without_repeats
 from rics_plugin.selection.memory import Corrections
 from rics_plugin.selection.paper import Lottery
+from rics_plugin.selection.swaps import Looks
 from rics_plugin.signals.similarity.neighbours import cosines
 from rics_plugin.signals.similarity.space import Space
 from rics_plugin.store.ledger import Correction, Ledger, Reason
@@ -30,24 +34,32 @@ def lottery_of(sampler: str, vectors: Vectors, weights: Floats | None, focus: fl
     return Lottery.uniform(vectors) if sampler == "random" else None
 
 
-def build_collection(
-    shots: Ledger, favour: Floats, space: Space, head: Head | None, lottery: Lottery | None
-) -> Collection:
-    """`shots` have their relations and their popularity. `favour` is that of the signals."""
+def build_collection(shots: Ledger, space: Space, head: Head | None, lottery: Lottery | None) -> Collection:
+    """`shots` have their relations, and have been judged."""
     by_stars = np.where(shots.rejected, REJECTED, 1 + _FAVOUR_PER_STAR * shots.rating)
-    has_likes = head and shots.popularity.max() > 1
+    has_likes, events = head and shots.popularity.max() > 1, find_events(shots.taken)
     leader, bundle, related = map(shots.rows_of, (shots.leader, shots.bundle, shots.related))
     return Collection(
         space,
         shots.popularity,
         head.subjects(space.vectors) if head and has_likes else np.zeros((len(shots), 0)),
-        by_stars * favour,
+        by_stars * shots.favour,
         shots.available,
         pinned_shots(shots),
-        find_events(shots.taken),
+        events,
         Relations(leader, bundle, shots.relation, related, shots.won_by, shots.holds_more),
         lottery,
+        shots.merit,
+        Looks(shots.appeal, _kinds(shots, events)),
+        [duties.folders(shots), duties.people(shots, events)],
+        shots.is_dear & ~shots.rejected,
     )
+
+
+def _kinds(shots: Ledger, events: Ints) -> Ints:
+    """The same for shots of one event and folder that show the same people. A set is no match for a single photo."""
+    names = np.fromiter(map(cache(name_number), shots.names.tolist()), np.int64, len(shots))
+    return np.asarray(shots.folder ^ names ^ shots.bundle ^ events)
 
 
 def share_base(unseen: int, *parts: Ledger) -> int:

@@ -61,10 +61,12 @@ def all_signals() -> list[Signal]:
     return [SIGNALS[name]() for name in SIGNALS.names()]
 
 
-def favour_of(shots: Ledger, measurements: Measurements, signals: Iterable[Signal] = ()) -> Floats:
-    """By default by all signals. What the user starred or edited is no accident, however dark or soft."""
-    favour: Floats = np.ones(len(shots))
-    for own in signals or all_signals():
+def favour_of(
+    shots: Ledger, measurements: Measurements, signals: Iterable[Signal], start: Floats | float = 1
+) -> Floats:
+    """What the user starred or edited is no accident, however dark or soft."""
+    favour: Floats = np.ones(len(shots)) * start
+    for own in signals:
         favour = favour * own.favour(shots, map(partial(measurements.get, own), map(lead_content, shots.files)))
     is_meant = ((shots.rating > 0) | shots.edited | (shots.pin > 0)) & ~shots.gone
     return np.where(is_meant, favour.clip(1), favour)

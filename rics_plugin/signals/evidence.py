@@ -3,19 +3,16 @@
 import logging
 import math
 import struct
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rics_plugin.core.arrays import Mask
-from rics_plugin.core.progress import track
-from rics_plugin.core.workers import Lost, Pool
-from rics_plugin.library.index import Files
-from rics_plugin.library.scan import stamp_of
 from rics_plugin.signals import findings, sketches
 from rics_plugin.signals.base import Workbench
-from rics_plugin.signals.findings import Examination, Inspection, Inspections, Look, Overlay, Request, Sight
+from rics_plugin.signals.face_model import FaceModel
+from rics_plugin.signals.faces import Faces
+from rics_plugin.signals.findings import Examination, FaceHints, Inspection, Inspections, Look, Overlay, Request, Sight
 from rics_plugin.signals.sketches import Comparison, Sketch
+from rics_plugin.signals.viewing import Question, Viewing
 from rics_plugin.store.ledger import Ledger, lead_content, pictures_of, unpack
 
 log = logging.getLogger(__name__)
@@ -28,12 +25,6 @@ class PendingError(Exception):
     """The look has been asked for, and will be there after `Evidence.fetch`."""
 
 
-class _Question(NamedTuple):
-    look: Look
-    files: Files
-    shots: list[int]
-
-
 def subject_of(contents: Iterable[bytes], raw_stamp: int = 0) -> bytes:
     return b"".join([*contents, raw_stamp.to_bytes(8, signed=True)])
 
@@ -41,13 +32,17 @@ def subject_of(contents: Iterable[bytes], raw_stamp: int = 0) -> bytes:
 class Evidence:
     """Shots are rows of the ledger. None is the answer where a file cannot be read."""
 
-    def __init__(self, bench: Workbench, shots: Ledger) -> None:
-        self._catalogue, _, self._model, self._workers = bench
+    def __init__(self, bench: Workbench, shots: Ledger, face_model: FaceModel) -> None:
+        self._catalogue, self._model, self._face_model = bench.catalogue, bench.model, face_model
+        self._viewing = Viewing(bench.catalogue, self._inspector, bench.workers)
         self._stored, self._shots, self._sketch, self._new = bench.catalogue.measurements, shots, Sketch(), 0
-        self._asked: dict[tuple[Look, bytes], _Question] = {}
+        self._asked: dict[tuple[Look, bytes], Question] = {}
         self._failed: set[tuple[Look, bytes]] = set()
-        self.unread: list[int] = []  # changed or vanished before they could be looked at
-        self.versions = f"{bench.model.identity} {findings.LOOKS}"
+        self.unread, self.close = self._viewing.unread, self._viewing.close
+
+    @property
+    def versions(self) -> str:
+        return f"{self._model.identity} {findings.LOOKS} {self._face_model.is_at_hand}"
 
     def _content(self, shot: int) -> bytes:
         return lead_content(self._shots.files[shot])
@@ -82,7 +77,7 @@ class Evidence:
         wanted = {shot: has_document for group in groups for has_document in [documents[group].any()] for shot in group}
         stored = {shot: self._stored.get(findings.SHARPNESS, self._content(shot)) for shot in wanted}
         missing = [
-            _Question(findings.SHARPNESS, unpack(self._shots.files[shot])[:1], [shot])
+            Question(findings.SHARPNESS, unpack(self._shots.files[shot])[:1], [shot])
             for shot, found in stored.items()
             if not self._shots.gone[shot]
             if found is None
@@ -95,11 +90,27 @@ class Evidence:
             self._stored.put(findings.FINE_SKETCH, self._content(shot), sight.fine_sketch if wanted[shot] else b"")
         return {shot: Inspection.from_bytes(found) for shot, found in stored.items() if found}
 
+    def faces(self, shots: Iterable[int]) -> dict[int, Faces]:
+        """Leaves out those in which none could be looked for."""
+        found, missing = {}, []
+        for shot in shots:
+            hints = FaceHints(self._face_model.file, self._shots.boxes[shot])
+            subject = self._content(shot) + ascii((self._model.name, bool(hints.detector), hints.boxes)).encode()
+            if (stored := self._stored.get(findings.FACES, subject)) is not None:
+                found[shot] = Faces.from_bytes(stored)
+            elif any(hints) and not self._shots.gone[shot]:
+                missing.append((subject, Question(findings.FACES, unpack(self._shots.files[shot])[:1], [shot], hints)))
+        for place, sight in self._look_at([question for _, question in missing], "Judging faces"):
+            subject, question = missing[place]
+            self._stored.put(findings.FACES, subject, sight.finding)
+            found[question.shots[0]] = Faces.from_bytes(sight.finding)
+        return found
+
     def examination(self, shot: int) -> Examination | None:
         """This and the next two raise PendingError at first."""
         # With its id, since two files that were written in one tick of the clock have the same stamp.
         raw_stamp = int(self._shots.raw_stamp[shot] ^ self._shots.id[shot]) if self._shots.raw[shot] else 0
-        found = self._finding(_Question(findings.EXAMINATION, pictures_of(self._shots.files[shot]), [shot]), raw_stamp)
+        found = self._finding(Question(findings.EXAMINATION, pictures_of(self._shots.files[shot]), [shot]), raw_stamp)
         return Examination.from_bytes(found) if found else None
 
     def overlay(self, one: int, other: int) -> Overlay | None:
@@ -113,9 +124,9 @@ class Evidence:
 
     def _of_pair(self, look: Look, one: int, other: int) -> bytes:
         files = sorted((unpack(self._shots.files[shot])[0] for shot in (one, other)), key=lambda file: file[1])
-        return self._finding(_Question(look, tuple(files), [one, other]))
+        return self._finding(Question(look, tuple(files), [one, other]))
 
-    def _finding(self, question: _Question, raw_stamp: int = 0) -> bytes:
+    def _finding(self, question: Question, raw_stamp: int = 0) -> bytes:
         """Empty where it cannot be had."""
         key = question.look, subject_of((content for _, content in question.files), raw_stamp)
         if (found := self._stored.get(*key)) is not None:
@@ -132,30 +143,13 @@ class Evidence:
             self._stored.put(*keys[place], sight.finding)
             self._failed.remove(keys[place])
 
-    def _look_at(self, asked: Sequence[_Question], label: str) -> Iterator[tuple[int, Sight]]:
-        """Yields places in `asked`, for the files that are still as they were indexed."""
-        places = {Request(own.look, tuple(path for path, _ in own.files)): place for place, own in enumerate(asked)}
-        sights = self._pool.map(places) if places else ()
-        for done, (request, sight) in enumerate(track(sights, label, len(places), "looks"), 1):
-            _, files, shots = asked[places[request]]
-            if isinstance(sight, Lost):
-                sight = Sight(list(map(stamp_of, request.paths)))
-            if sight.stamps and all(
-                self._catalogue.is_as_indexed(path, stamp, content)
-                for (path, content), stamp in zip(files, sight.stamps, strict=True)
-            ):
-                yield places[request], sight
-            else:
-                self.unread += shots
+    def _look_at(self, asked: Sequence[Question], label: str) -> Iterator[tuple[int, Sight]]:
+        for done, seen in enumerate(self._viewing.look_at(asked, label), 1):
+            yield seen
             if done % _COMMIT_EVERY == 0:
                 self._catalogue.commit()
 
-    @cached_property
-    def _pool(self) -> Pool[Request, Sight]:
+    def _inspector(self) -> Callable[[Request], Sight]:
         from rics_plugin.signals.closeup.inspector import Inspector  # the decoders take a while to import
 
-        return Pool(Inspector(self._model.onnx_file, self._model.prepare()), self._workers)
-
-    def close(self) -> None:
-        if pool := self.__dict__.pop("_pool", None):
-            pool.close()
+        return Inspector(self._model, self._model.prepare())

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +31,19 @@ class Look:
 COMPARISON, CLOSE_COMPARISON = Look("comparison", 2), Look("close comparison", 2)
 SHARPNESS, FINE_SKETCH = Look("sharpness", 1), Look("fine sketch", 1)
 EXAMINATION, OVERLAY, PEOPLE = Look("examination", 1), Look("overlay", 1), Look("people", 1)
-LOOKS = (COMPARISON, CLOSE_COMPARISON, SHARPNESS, FINE_SKETCH, EXAMINATION, OVERLAY, PEOPLE)
+FACES, SECOND_LOOK = Look("faces", 1), Look("second look", 1)
+LOOKS = (COMPARISON, CLOSE_COMPARISON, SHARPNESS, FINE_SKETCH, EXAMINATION, OVERLAY, PEOPLE, FACES)
+
+
+class FaceHints(NamedTuple):
+    detector: Path | None
+    boxes: str  # those that the host has marked
 
 
 class Request(NamedTuple):
     look: Look
     paths: tuple[str, ...]
+    hints: FaceHints | None = None
 
 
 class Sight(NamedTuple):

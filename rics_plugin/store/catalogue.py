@@ -12,7 +12,7 @@ from rics_plugin.store import repositories
 from rics_plugin.store.repositories import Connection, Descriptions, Measurements, PathTable, Roots
 
 T = TypeVar("T")
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 CATALOGUE_NAME = "catalogue.sqlite"
 _TABLES = """notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL);

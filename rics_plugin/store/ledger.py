@@ -19,7 +19,7 @@ from rics_plugin.core.arrays import Floats, Ints, Mask, Texts, at_rows
 from rics_plugin.core.marks import Decision
 from rics_plugin.library.families import family_number, family_of
 from rics_plugin.library.index import Files
-from rics_plugin.library.names import exposure_named, name_number
+from rics_plugin.library.names import exposure_named, folder_number, name_number
 from rics_plugin.library.scan import is_raw, is_video
 from rics_plugin.library.shots import Facts
 
@@ -50,6 +50,14 @@ class Correction(IntEnum):
     GAP = 2  # archived, and its place left empty
 
 
+class Basis(IntEnum):
+    """What was known when a shot was decided. The numbers are stored."""
+
+    EARLIER = 0  # by a release that knew nothing of faces, appeal or people
+    GUESS = 1  # phrases were in use, and it had not had the second look
+    FULL = 2
+
+
 def _column(kind: type, default: object = 0) -> Any:
     return field(default=default, metadata={"kind": kind})
 
@@ -71,12 +79,14 @@ class _Fields(Generic[Int, Float, Flag, Text]):
     bracketed: Flag = _column(bool)
     brightness: Float = _column(np.float32)
     clarity: Float = _column(np.float32)
+    spoilt: Int = _column(np.int8)  # see `exposure.Spoilt`
     outline: Int = _column(np.int64)  # see `sketches.outline`
     raw: Int = _column(np.int64)  # the same for shots whose RAW files seem to be the same
     raw_stamp: Int = _column(np.int64)  # a RAW is not read in full, so only this shows that its middle may have changed
     is_link: Flag = _column(bool)  # a symbolic link to a file elsewhere, which must never stand in for a file
     # What its name says.
     family: Int = _column(np.int64)  # see `family_number`
+    folder: Int = _column(np.int64)  # see `folder_number`
     stem: Int = _column(np.int64)  # the same for files that are named after one exposure, in whatever folder
     named_edit: Flag = _column(bool)  # as IMG_E1234 and "-edited" are
     # What the user says. `pin` and `tagged` are SIGNS.
@@ -84,7 +94,9 @@ class _Fields(Generic[Int, Float, Flag, Text]):
     pick: Int = _column(np.int8)
     edited: Flag = _column(bool)
     has_tags: Flag = _column(bool)
-    holds: Text = _column(object, "")  # see `holdings.py`
+    names: Text = _column(object, "")  # of the people in it, one to a line
+    boxes: Text = _column(object, "")  # around their faces; see `faces.pack_boxes`
+    holds: Text = _column(object, "")  # see `core/marks.py`
     pin: Int = _column(np.int8)
     pin_cause: Text = _column(object, "")
     tagged: Int = _column(np.int8)  # what its sidecars showed when it was last looked at
@@ -96,7 +108,15 @@ class _Fields(Generic[Int, Float, Flag, Text]):
     relation: Int = _column(np.int8)
     related: Int = _column(np.int64)
     holds_more: Text = _column(object, "")
+    # How it was judged. These stay until a fresh ranking.
+    basis: Int = _column(np.int8, Basis.EARLIER)
+    appeal: Float = _column(np.float32, math.nan)  # not of portraits
+    merit: Float = _column(np.float32, 1)  # a factor on its claim, from its faces and, slightly, its appeal
+    flaw: Int = _column(np.int8)  # see `merit.Flaw`
+    learnt: Float = _column(np.float32, 1)  # a factor on its popularity, from the user's marks on other photos
     # The decision.
+    favour: Float = _column(np.float32, 1)
+    is_dear: Flag = _column(bool)  # it shows someone whom the user loves
     correction: Int = _column(np.int8, Correction.NONE)
     popularity: Float = _column(np.float32, 1)
     kept: Flag = _column(bool)
@@ -126,6 +146,7 @@ class Entry(_Fields[int, float, bool, str]):
             bracketed=facts.bracketed,
             raw=int.from_bytes(next((content for own, content in files if is_raw(own)), b"")[:7]),
             family=family_number(family_of(path)),
+            folder=folder_number(path),
             stem=stem,
             named_edit=named_edit,
         )
@@ -241,6 +262,11 @@ class Ledger(_Fields[Ints, Floats, Mask, Texts]):
     @property
     def lacks_close_stand_in(self) -> Mask:
         return np.asarray(~self.kept & ~(self.similarity >= CLOSE_COSINE))
+
+    def differs_from(self, other: "Ledger") -> Mask:
+        """The shots for which that has the opposite decision."""
+        rows = other.rows_of(self.id)
+        return np.asarray((rows >= 0) & (at_rows(other.kept, rows, False) != self.kept))
 
     def decisions_by_file(self) -> dict[str, Decision]:
         return {

@@ -52,6 +52,15 @@ class FeatureMatrix:
     def rows_of(self, shots: Ledger) -> Ints:
         return np.array([self.row_of(lead_content(files)) for files in shots.files], int)
 
+    def rows_for(self, other: "FeatureMatrix") -> Ints:
+        """For each row of the other matrix, ours for the same content, or -1."""
+        query = """SELECT group_concat(theirs.row), group_concat(ours.row) FROM vectors ours
+            CROSS JOIN vectors theirs ON theirs.model = ? AND theirs.content = ours.content WHERE ours.model = ?"""
+        rows, found = np.full(other.length, -1), self._db.execute(query, (other.model, self.model)).fetchone()
+        theirs, ours = (np.fromstring(text or "", int, sep=",") for text in found)
+        rows[theirs] = ours
+        return rows
+
     def append(self, vectors: Mapping[bytes, Floats]) -> None:
         """Rows are on disk before the catalogue names them. After a kill, unnamed ones are overwritten."""
         new = {content: vector for content, vector in vectors.items() if self.row_of(content) < 0}

@@ -1,7 +1,9 @@
 """Brings a catalogue of an earlier format up to date, without reading or embedding any photo again."""
 
+import json
 import math
 import os
+import re
 import struct
 from collections import defaultdict
 from dataclasses import replace
@@ -24,6 +26,7 @@ from rics_plugin.store.passes import PassLog, Slot
 from rics_plugin.store.records import ChoiceSummary
 from rics_plugin.store.repositories import Connection, stored_family
 
+_HEAD_IN_TASTE = re.compile(r"(?<=\)\]) [0-9a-f]{16}\b")
 _RENAMED_COLUMNS = {"circle": "cluster_hash", "whole": "bundle", "edge": "won_by", "extra": "holds_more"}
 # A comparison's key ended in two bytes for its kind and version. Those of earlier versions are of no more use.
 _COMPARISON_KINDS = """VALUES ('0200', 1, 'comparison', 2), ('0201', 1, 'close comparison', 2),
@@ -61,7 +64,9 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
     """In one transaction. The next pass finds no register, so it looks at every shot and decides again."""
     db, version = catalogue.db, catalogue.format
     db.execute("BEGIN IMMEDIATE")
-    if version:
+    if not version:
+        catalogue.create_tables()
+    if 0 < version < 5:
         save_claims(catalogue, load_claims(catalogue))  # up to format 2 they follow from the register
         if version < 4:
             db.execute("ALTER TABLE facts RENAME TO former_facts")
@@ -71,11 +76,22 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
         for statement in _TO_SEVERAL_HOSTS.split(";"):
             db.execute(statement)
         _read_faces(catalogue)
-    else:
-        catalogue.create_tables()
+    _from_format_5(db)
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     catalogue.commit()
     db.execute("VACUUM")  # or the dropped tables would keep their room
+
+
+def _from_format_5(db: Connection) -> None:
+    """A taste named its head, which has been fitted again. That is no change of taste, and must not rank afresh."""
+    db.execute("DELETE FROM notes WHERE name GLOB 'phrases by *' OR name = 'register'")
+    query = "SELECT name, json FROM notes WHERE name IN ('basis', 'draft basis', 'last pass', 'last dry run')"
+    for name, text in db.execute(query).fetchall():
+        stored = json.loads(text)
+        stored |= {key: _HEAD_IN_TASTE.sub("", stored[key]) for key in ("taste", "rehearses") if key in stored}
+        for interest in stored.get("interests", ()):
+            interest |= {"unsure": 0, "unsure_keep": 0, "people": []}
+        db.put("notes", name, json.dumps(stored))
 
 
 def _rebuild_path_tables(catalogue: Catalogue, version: int) -> None:

@@ -13,6 +13,9 @@ from rics_plugin.store.records import PassReport
 _UNDER_WAY = Note[str | None]("failure if cut short", None)  # the name of the note that then applies
 _CUT_SHORT = "it was cut short."
 _GIVE_MARKS = {"always_keep", "exclude", "host", "sidecar"}
+# What the reports of earlier releases lack.
+_ADDED_TO_REPORTS: dict[str, Any] = dict.fromkeys(("on_top", "over_budget", "now_keep", "now_archive"), 0)
+_ADDED_TO_REPORTS |= {"hosts": [], "written_for": "", "learnt": [], "second_look": None}
 
 
 class Slot(Enum):
@@ -34,11 +37,9 @@ class PassLog:
         self._report = Note[dict[str, Any]]("last dry run" if slot is Slot.DRY_RUN else "last pass", {})
 
     def report(self) -> PassReport | None:
-        """None until one has gone through. Earlier releases knew no corrections, and did not name their host."""
+        """None until one has gone through."""
         stored = self._notes[self._report]
-        return (
-            PassReport(**dict[str, Any](on_top=0, over_budget=0, hosts=[], written_for="") | stored) if stored else None
-        )
+        return PassReport(**_ADDED_TO_REPORTS | stored) if stored else None
 
     def save_report(self, report: PassReport | None) -> None:
         self._notes[self._report] = report._asdict() if report else {}

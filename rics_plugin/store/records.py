@@ -75,6 +75,18 @@ class InterestCount(TypedDict):
     name: str
     photos: int
     keep: int
+    unsure: int  # further photos, which may match
+    unsure_keep: int
+    people: list[str]  # those whom it is taken to name
+
+
+class Lesson(TypedDict):
+    """What the user's marks have taught."""
+
+    subject: str  # in words; empty if none fits
+    example: str  # the path of a marked photo that shows it
+    score: float  # from -1 to 1
+    marks: int  # that it rests on
 
 
 class ChoiceSummary(NamedTuple):
@@ -99,6 +111,10 @@ class ChoiceSummary(NamedTuple):
     matrix: str = ""
     sampler: str = "default"
     focus: float = 0.5
+    head: str = ""  # another one re-ranks everything too, if there are interests
+    lessons: Sequence[Lesson] = ()
+    untaught: int = 0  # shots that were decided without those
+    second_look: int | None = None  # the shots that have had it; None unless phrases are in use
 
 
 class PassReport(NamedTuple):
@@ -137,3 +153,7 @@ class PassReport(NamedTuple):
     problems: list[Problem]
     hosts: list[str]
     written_for: str  # the same in words, with how they were chosen
+    learnt: list[Lesson]
+    second_look: int | None
+    now_keep: int  # of a dry run: those that would change sides
+    now_archive: int

@@ -170,6 +170,17 @@ def writing(state: Path, roots: list[str]) -> Iterator[Catalogue]:
         yield catalogue
 
 
+@contextlib.contextmanager
+def editing_if_free(state: Path) -> Iterator[Catalogue | None]:
+    """None during a pass, or if the state is another user's."""
+    with contextlib.ExitStack() as stack:
+        catalogue = None
+        with contextlib.suppress(OSError, RicsError):  # Timeout is one of the first
+            stack.enter_context(pass_lock(state).acquire(blocking=False))
+            catalogue = stack.enter_context(_opened(state, writable=True))
+        yield catalogue
+
+
 def why_stopped(state: Path, slot: Slot) -> str | None:
     """None if the last pass, or dry run, that ended went through."""
     with reading(state) as catalogue:

@@ -17,7 +17,7 @@ def test_draws_have_the_chances_that_the_docs_give(monkeypatch):
     for seed in range(2000):
         monkeypatch.setattr(paper, "_SEED", seed)
         draws = paper.Draws(lottery, np.zeros(4, bool))
-        order = draws.best_first(np.arange(4), np.array([1e9, 1, 1, 1]), Served(np.arange(4)))
+        order = draws.best_first(np.arange(4), np.array([1e9, 1, 1, 1]), Served(4))
         draws.keep(next(order))
         counts[next(order)] += 1
     chances = lottery.lift * (1 - vectors[:, 0]) ** 2

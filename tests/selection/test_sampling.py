@@ -111,7 +111,7 @@ def test_a_new_trip_wins_places_in_a_full_budget():
 def test_lazy_greedy_is_greedy(seed):
     shots = library(seed, 60)
     coverage, left = Coverage(shots.graph, np.zeros(60, bool)), set(range(60))
-    for shot in coverage.best_first(np.arange(60), np.ones(60), Served(np.arange(60))):
+    for shot in coverage.best_first(np.arange(60), np.ones(60), Served(60)):
         assert coverage.gain(shot) == max(map(coverage.gain, left))
         coverage.keep(shot)
         left.remove(shot)

@@ -14,6 +14,7 @@ from typing import Any
 from filelock import Timeout
 
 from rics_plugin.app.configuration import ConfigSource
+from rics_plugin.app.daemon.idle import IdleLook
 from rics_plugin.app.daemon.pass_process import PassProcess, Result
 from rics_plugin.app.daemon.watcher import Watcher
 from rics_plugin.app.passes.options import Options
@@ -50,6 +51,7 @@ class Daemon:
         self._new_config = True
         self._last_good: tuple[Settings, Path] | None = None
         self._faults, self._idle_seconds = 0, 0.0
+        self._idle_look = IdleLook()
         self.stopping = threading.Event()
 
     def run(self) -> None:
@@ -67,6 +69,7 @@ class Daemon:
                 running = f"another `rics watch` is already running for this library (state: {self._state})"
                 raise RicsError(running) from None
             finally:
+                self._idle_look.stop()
                 watcher.stop()
 
     def _watched(self) -> list[object]:
@@ -87,13 +90,17 @@ class Daemon:
             quiet = now - watcher.last_event >= QUIET_SECONDS
             is_due = due_since is not None and (quiet or now - due_since > LONGEST_DELAY_SECONDS)
             if not (self._new_config or is_due or now >= next_scan):
+                if self._idle_look.go_on(self._settings, self._state):
+                    due_since = due_since or now
                 self.stopping.wait(TICK_SECONDS)
                 continue
+            self._idle_look.stop()
             self._host_files, hints = hosts_of(self._settings).watched_files(), watcher.take_hints()
             if not (is_in_step and self._health["gets_events"] and now < next_scan):
                 hints = None
             database, due_since, result = database_stamps(self._host_files), None, self._pass(hints)
             is_in_step = bool(result and result.report)  # or the hints that it took are lost
+            self._idle_look.note(result.report if result else None, scanned=hints is None)
             if result:
                 after = time.monotonic() + self._pause_after(result, scanned=hints is None)
                 next_scan = after if hints is None else min(next_scan, after)

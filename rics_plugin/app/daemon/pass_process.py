@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 from rics_plugin import DAEMON_LOG_FORMAT
 from rics_plugin.app.passes.options import Options
@@ -30,10 +31,11 @@ class Result:
 
 
 class PassProcess:
-    def __init__(self, settings: Settings, options: Options) -> None:
+    def __init__(self, settings: Settings, job: Options | Path) -> None:
+        """Given a state folder in place of options, it takes the second look at the photos of that."""
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryFile() as task:
-            pickle.dump((settings, options), task)
+            pickle.dump((settings, job), task)
             task.seek(0)
             command = [sys.executable, "-P", "-m", __name__]
             self._process = subprocess.Popen(
@@ -59,11 +61,16 @@ class PassProcess:
         self._output.close()
 
 
-def _run(settings: Settings, options: Options) -> Result:
+def _run(settings: Settings, job: Options | Path) -> Result:
     from rics_plugin.app.passes.pipeline import run_pass
+    from rics_plugin.signals.taste.second_look import complete_second_look
 
     try:
-        return Result(run_pass(settings, options))
+        if isinstance(job, Options):
+            return Result(run_pass(settings, job))
+        logging.getLogger("rics_plugin").setLevel(logging.WARNING)  # its progress would fill the log for hours
+        complete_second_look(job, settings)
+        return Result()
     except RicsError as error:
         return Result(None, str(error), isinstance(error, UsageError), isinstance(error, NotOwnerError))
     except OSError as error:

@@ -11,6 +11,7 @@ class Options:
     accept_missing: bool = False
     forget_moved: bool = False
     afresh: bool = False
+    second_look: bool = False
     retry_unreadable: bool = False
     resync: bool = False
     is_folder_named: bool = False  # on the command line, in place of the config's library

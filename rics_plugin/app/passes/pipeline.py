@@ -13,6 +13,7 @@ from rics_plugin.app.passes.steps import Steps
 from rics_plugin.config import Settings
 from rics_plugin.core.errors import DamagedStateError
 from rics_plugin.hosts.base import Delivery, if_readable
+from rics_plugin.signals.taste.people import names_in
 from rics_plugin.store.decisions import DecisionStore
 from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.owners import state_to_try, state_to_write
@@ -26,13 +27,14 @@ _MOST_ROUNDS = 3  # for marks that come while tags are written
 
 def _one_round(steps: Steps, before: Ledger, options: Options) -> tuple[Applied, Delivery]:
     """Each step makes a value from the one before. A dry run stops after the plan, and only counts what is due."""
-    has_inner_libraries, goal = steps.owner.borrow_index(), steps.goal(before)
+    has_inner_libraries = steps.owner.borrow_index()
+    steps.goal(before, names_in(before.names))  # so that a wrong preference is not found after hours of indexing
     scanned = steps.scanner.scan(None if has_inner_libraries else options.hints)
     measured = steps.indexer.measure(scanned, options.retry_unreadable)
     past = steps.owner.look_over(before) if options.dry_run else steps.owner.take_over(before, options.is_folder_named)
     with contextlib.closing(steps.visit(measured.scanned)) as visit:
         surveyed = steps.surveyor.survey(measured, past, if_readable(visit) if options.dry_run else visit)
-        grouped = steps.grouper.group(surveyed, goal)
+        grouped = steps.grouper.group(surveyed, goal := steps.goal(before, surveyed.names))
         plan = steps.planner.plan(surveyed, grouped, goal)
         if options.dry_run:
             return steps.tagger.preview(plan), Delivery(visit.error)

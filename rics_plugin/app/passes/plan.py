@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rics_plugin.app.passes.appraise import Appraiser
 from rics_plugin.app.passes.group import Goal, Grouped
-from rics_plugin.app.passes.preferences import example_vectors
 from rics_plugin.app.passes.survey import Pins, Surveyed
-from rics_plugin.config.schema import ExamplePhotos
 from rics_plugin.core.arrays import Ints, Mask, some
 from rics_plugin.core.budget import Budget
 from rics_plugin.grouping.relations import SETS
@@ -17,7 +16,7 @@ from rics_plugin.selection.choice import Collection, Memory, information_retaine
 from rics_plugin.selection.memory import Corrections
 from rics_plugin.selection.paper import perceived_information
 from rics_plugin.selection.spend import Choice, build_collection, lottery_of, share_base, spend, with_outcome
-from rics_plugin.signals.base import Workbench, favour_of
+from rics_plugin.signals.base import Workbench
 from rics_plugin.signals.taste.taste import Appraisal
 from rics_plugin.store.decisions import Decisions
 from rics_plugin.store.ledger import Ledger
@@ -38,22 +37,20 @@ class Plan(NamedTuple):
 @dataclass(frozen=True)
 class Planner:
     bench: Workbench
-    examples: ExamplePhotos
+    appraiser: Appraiser
     pins: Pins
 
     def plan(self, surveyed: Surveyed, grouped: Grouped | Decisions, goal: Goal) -> Plan:
         if isinstance(grouped, Decisions):
             return Plan(surveyed, grouped, set(), goal, grouped.ledger is not surveyed.before, lambda: grouped.choice)
-        shots, taste = grouped.shots, goal.taste
-        examples, notes = example_vectors(self.bench, self.examples, shots)
-        appraisal = taste.appraise(grouped.space.space.vectors, examples)
-        favour = favour_of(shots, self.bench.catalogue.measurements)
-        shots = replace(shots, popularity=appraisal.popularity * favour)
+        appraised = self.appraiser.appraise(grouped, taste := goal.taste)
+        shots, appraisal = appraised.shots, appraised.appraisal
+        memory = replace(grouped.memory, new=grouped.memory.new | appraised.looked_again)
         weights = appraisal.feature_weights if goal.sampler == "paper" else None
         lottery = lottery_of(goal.sampler, appraisal.vectors, weights, taste.focus)
-        collection = build_collection(shots, favour, grouped.space.space, taste.head, lottery)
+        collection = build_collection(shots, grouped.space.space, taste.head, lottery)
         base = share_base(grouped.unseen, shots, grouped.others)
-        spent = _spend(goal, base, collection, shots, grouped)
+        spent = _spend(goal, base, collection, shots, grouped._replace(memory=memory))
         stand_in = stand_ins(collection, spent.kept)
         shots = with_outcome(shots, collection, spent, stand_in, goal.budget)
         present = shots.present
@@ -65,13 +62,17 @@ class Planner:
             information_retained(collection, stand_in),
             spent.pins_fill,
             spent.excess,
-            interests=appraisal.report(present.kept),
+            interests=appraisal.report(present.kept, appraised.graphic),
             sets=len(np.unique(present.bundle[np.isin(present.relation, SETS)])),
-            notes=[*self.pins.idle(present), *taste.notes, *notes],
+            notes=[*self.pins.idle(present), *taste.notes, *appraised.notes],
             model=goal.model,
             matrix=self.bench.matrix.identity,
             sampler=goal.sampler,
             focus=taste.focus,
+            head=taste.head_key,
+            lessons=appraised.lessons,
+            untaught=appraised.untaught,
+            second_look=appraised.second_look,
         )
 
         def completed() -> ChoiceSummary:
@@ -89,7 +90,7 @@ class Planner:
 
 def _spend(goal: Goal, base: int, collection: Collection, shots: Ledger, grouped: Grouped) -> Choice:
     last, memory, corrections = grouped.last, grouped.memory, grouped.corrections
-    if last and (last.taste != goal.taste.key or grouped.afresh):
+    if grouped.is_reranked:
         memory = replace(Memory.blank(len(shots)), relied_on=memory.relied_on, old_share=memory.old_share)
         corrections = replace(Corrections.none(len(shots)), was_outside=corrections.was_outside)
     was_met = bool(last and last.budget == str(goal.budget) and not (last.pins_fill_budget or grouped.is_first_choice))

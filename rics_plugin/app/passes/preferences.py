@@ -1,32 +1,30 @@
-"""Turns the config's preferences into a taste, with the text model and the example photos that it needs."""
+"""Turns the config's preferences into a taste, and finds the example photos that it needs."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 
 from rics_plugin.config import Settings
 from rics_plugin.config.schema import ExamplePhotos
-from rics_plugin.core.arrays import Floats, Vectors, some
+from rics_plugin.core.arrays import Vectors, some
 from rics_plugin.core.errors import UsageError
 from rics_plugin.library.scan import Stamp, scan_library, stamp_of
-from rics_plugin.models import text
+from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.head import Head
+from rics_plugin.models.model import Model
 from rics_plugin.signals.base import Workbench
-from rics_plugin.signals.taste.taste import Interest, Taste, read_interests
-from rics_plugin.store.catalogue import Catalogue, Note
+from rics_plugin.signals.taste.taste import Interest, Taste, read_interests, without_names
+from rics_plugin.store.catalogue import Note
 from rics_plugin.store.ledger import Ledger
 
 _SCORES = {"like": 1.0, "unlike": -1.0}
-_PHRASES = Note[dict[str, list[float]]](f"phrases by {text.REVISION}", {})
 _EXAMPLES = Note[dict[str, tuple[Stamp, str]]]("examples", {})  # each one's stamp and content
 
 
-def read_taste(bench: Workbench, settings: Settings, before: Ledger) -> Taste:
-    catalogue, model, head, roots = bench.catalogue, bench.model, Head.load(bench.model), settings.roots
-    interests, notes = read_interests(settings, head)
-    phrases = _phrase_vectors(catalogue, [interest.name for interest in interests if interest.kind == "phrase"])
-    wanted = [(interest.kind, interest.name, interest.score) for interest in interests]
-    key = f"{wanted} {head.digest}" if head and interests else ""
+def read_taste(model: Model, settings: Settings, before: Ledger, names: Collection[str]) -> Taste:
+    interests, notes = read_interests(settings, head := Head.load(model), names)
+    key, roots = str([without_names(own, head) for own in interests]) if interests else "", settings.roots
     for name, places in settings.examples:
         if places:
             for place in places:
@@ -41,15 +39,8 @@ def read_taste(bench: Workbench, settings: Settings, before: Ledger) -> Taste:
             key += f" {name} {sorted(inside)} {sizes}"
     focused = f"{key} {settings.focus}" if (key and settings.focus) or settings.sampler == "paper" else ""
     preferences = "" if settings.sampler == "random" else focused
-    return Taste(f"{model.identity} {settings.sampler} {preferences}", head, interests, phrases, settings.focus, notes)
-
-
-def _phrase_vectors(catalogue: Catalogue, phrases: list[str]) -> dict[str, Floats]:
-    stored = dict(catalogue.notes[_PHRASES])
-    if missing := [phrase for phrase in phrases if phrase not in stored]:
-        stored |= dict(zip(missing, text.encode(missing).round(5).tolist(), strict=True))
-        catalogue.notes[_PHRASES] = {phrase: stored[phrase] for phrase in phrases}
-    return {phrase: np.array(stored[phrase], np.float32) for phrase in phrases}
+    key = f"{model.identity} {settings.sampler} {preferences}"
+    return Taste(key, head, Atlas.load(model), interests, settings.focus, notes)
 
 
 def _photos_at(place: Path) -> dict[str, Stamp]:

@@ -20,7 +20,7 @@ from rics_plugin.core.system import WINDOWS
 from rics_plugin.hosts.base import Delivery, Tags
 from rics_plugin.hosts.found import Hosts
 from rics_plugin.store.catalogue import Catalogue
-from rics_plugin.store.ledger import Correction, Ledger, Reason, all_paths
+from rics_plugin.store.ledger import Basis, Correction, Ledger, Reason, all_paths
 from rics_plugin.store.passes import Slot
 from rics_plugin.store.records import ChoiceSummary, PassReport, list_problems
 from rics_plugin.store.register import Register
@@ -52,8 +52,10 @@ def report_of(
     shots, kept, budget = ledger.present, ledger.present.kept, plan.goal.budget
     pinned = int((shots.reason == Reason.PINNED).sum())
     on_top = int((shots.correction == Correction.ON_TOP).sum()) if budget.kind != "auto" else 0
+    changed = shots.differs_from(plan.surveyed.before) & (slot is Slot.DRY_RUN)
     failed, held_back = writes.attempts.failed, writes.attempts.held_back
     unlisted = plan.surveyed.scanned.circumstances.unlisted
+    offer = _fresh_ranking(shots, choice, budget)
     return PassReport(
         library=roots,
         budget=choice.budget,
@@ -84,10 +86,14 @@ def report_of(
         sets=choice.sets,
         interests=list(choice.interests),
         offers=list(choice.offers),
-        notes=[*writes.notes, *delivery.notes, *choice.notes, *_notes(budget, choice, pinned, on_top)],
+        notes=[*writes.notes, *delivery.notes, *choice.notes, *_notes(budget, choice, pinned, on_top), *offer],
         problems=list_problems(unreadable=index.unreadable, unlisted=unlisted, failed=failed, held_back=held_back),
         hosts=hosts.names,
         written_for=hosts.in_words,
+        learnt=list(choice.lessons),
+        second_look=choice.second_look,
+        now_keep=int((changed & kept).sum()),
+        now_archive=int((changed & ~kept).sum()),
     )
 
 
@@ -114,6 +120,14 @@ def _notes(budget: Budget, choice: ChoiceSummary, pinned: int, on_top: int) -> I
             f"This library was already tagged, with more keepers than {choice.budget}, so {choice.unseen:,} archived "
             "photos are taken to have been moved away. If none were, run `rics run --forget-moved`."
         )
+
+
+def _fresh_ranking(shots: Ledger, choice: ChoiceSummary, budget: Budget) -> Iterator[str]:
+    how = "`rics run --afresh --dry-run` shows what a fresh ranking would change, and `rics run --afresh` applies it."
+    if earlier := int((shots.basis == Basis.EARLIER).sum()):
+        yield f"An earlier rics decided on {_photos(earlier)}, with no eye for faces, appeal or people. {how}"
+    elif choice.untaught and budget.kind != "auto":
+        yield f"What rics has learnt from your marks applies to new photos. {how}"
 
 
 def _describe_changes(before: Ledger, now: Ledger) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ import xxhash
 from rics_plugin import __version__
 from rics_plugin.app.news import CHANGED
 from rics_plugin.app.passes.apply import Tagger
+from rics_plugin.app.passes.appraise import Appraiser
 from rics_plugin.app.passes.group import Goal, Grouper
 from rics_plugin.app.passes.measure import Indexer
 from rics_plugin.app.passes.options import Options
@@ -25,6 +26,8 @@ from rics_plugin.library.scan import Stamp
 from rics_plugin.models.model import Model
 from rics_plugin.sidecars.base import FORMATS, sidecar_folder
 from rics_plugin.signals.base import Workbench, all_signals
+from rics_plugin.signals.face_model import FaceModel, check_face_model
+from rics_plugin.signals.taste.second_look import second_looks
 from rics_plugin.store.catalogue import HOST_DATABASES, Catalogue
 from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.matrix import FeatureMatrix
@@ -50,16 +53,21 @@ class Steps:
         self.indexer = Indexer(bench, self.scanner, signals, options.settle_seconds)
         self.owner = Owner(catalogue, matrix, settings)
         self.surveyor = Surveyor(self.indexer, catalogue, folder, hosts.dialects, pins)
-        self.grouper = Grouper(bench, exclude, options.accept_missing)
-        self.planner = Planner(bench, settings.examples, pins)
+        face_model = FaceModel(catalogue, settings.face_model)
+        self.grouper = Grouper(bench, exclude, face_model, options.accept_missing, options.dry_run)
+        self.planner = Planner(bench, Appraiser(bench, settings.examples, options.second_look), pins)
         self.tagger = Tagger(self.surveyor, FORMATS[settings.sidecar.format](), settings, options.resync)
 
-    def goal(self, before: Ledger) -> Goal:
-        """Comes before the indexing, so that a wrong path or a failed download is not found hours later."""
+    def goal(self, before: Ledger, names: set[str]) -> Goal:
         settings, flags = self._settings, (self._options.forget_moved, self._options.afresh)
-        budget, taste = settings.keep, read_taste(self._bench, settings, before)
+        budget, taste = settings.keep, read_taste(self._bench.model, settings, before, names)
+        if settings.face_model and not settings.face_model.is_file():
+            check_face_model(settings.face_model)
         rules = ascii((str(budget), taste.key, self._bench.matrix.identity, *flags))
-        inputs = _digest(self._versions, budget, settings.always_keep, taste.key, taste.interests, taste.notes)
+        looks = second_looks(self.catalogue).length  # this also mends a damaged store of them
+        known = (settings.face_model, taste.phrases and (looks, self._options.second_look))
+        preferences = (settings.always_keep, taste.key, taste.head_key, taste.interests, taste.notes)
+        inputs = _digest(self._versions, budget, preferences, known)
         wishes = (budget, taste, settings.sampler, settings.sidecar.only_archived, settings.model)
         return Goal(*wishes, *flags, rules, inputs)
 

@@ -18,8 +18,11 @@ from rics_plugin.library.paths import Patterns
 from rics_plugin.sidecars.base import SidecarFolder, Survey
 from rics_plugin.sidecars.dialect import Dialects
 from rics_plugin.sidecars.survey import check_sidecar_folder, survey_sidecars
+from rics_plugin.signals.exposure import how_spoilt
+from rics_plugin.signals.faces import pack_boxes
 from rics_plugin.signals.glance import GLANCE_VALUES, Glance
 from rics_plugin.signals.sketches import Sketch, outline
+from rics_plugin.signals.taste.people import names_in
 from rics_plugin.store.catalogue import HOST_DATABASES, Catalogue
 from rics_plugin.store.ledger import SIGNS, Entry, Ledger
 from rics_plugin.store.register import Register
@@ -38,7 +41,8 @@ class Pins:
     def of(self, files: Iterable[str], marks: Marks) -> tuple[Decision | None, str]:
         """The words go on from "pinned by"."""
         wanted = self.wanted
-        people, albums = map("People/{}".format, marks.names), map("Albums/{}".format, marks.albums)
+        people = (f"People/{own}" for name in (*marks.names, *marks.people) for own in (name, *name.split()[:1]))
+        albums = map("Albums/{}".format, marks.albums)
         own = "".join(f"/{fold(tag).strip()}/\n" for tag in (*marks.tags, *people, *albums))
         if f"/{ALWAYS_ARCHIVE}/" in own and f"/{ALWAYS_KEEP}/" not in own:
             return "archive", f"your tag {ALWAYS_ARCHIVE}"
@@ -82,6 +86,12 @@ class Surveyed(NamedTuple):
     touched: set[str]  # families of which the host or the config says something new
     fresh: Ledger  # the shots of `files`, which take the place of what `before` has of those families
     embedded: int
+
+    @property
+    def names(self) -> set[str]:
+        """Of all the people in the library."""
+        staying = self.before.names[~self.before.in_families(self.files.families)]
+        return names_in(staying) | names_in(self.fresh.names)
 
 
 @dataclass(frozen=True)
@@ -138,9 +148,12 @@ class Surveyor:
             size=shot.size,
             brightness=brightness,
             clarity=clarity,
+            spoilt=how_spoilt(sketch) if sketch else 0,
             outline=outline(sketch) if sketch else 0,
             raw_stamp=shot.raw_stamp,
             is_link=shot.is_link,
+            names="\n".join(marks.people),
+            boxes=pack_boxes(marks.faces),
             holds=pack_holdings(shot.holds),
             rating=max(-1, min(marks.rating or 0, 5)),
             pick=marks.pick,

@@ -8,6 +8,7 @@ import numpy as np
 
 from rics_plugin.app.review.outcome import Outcome, describe
 from rics_plugin.app.review.ranking import Ranking
+from rics_plugin.app.review.remarks import Remarks
 from rics_plugin.core.arrays import Ints
 from rics_plugin.core.marks import Kind
 from rics_plugin.grouping.clocks import find_events
@@ -48,6 +49,9 @@ _WON_BY = {
     WonBy.FILING: "it is filed in a better place",
     WonBy.KEPT_FIRST: "it is as good, and was kept first",
     WonBy.INTACT: "this one is damaged",
+    WonBy.EYES: "this one has eyes closed",
+    WonBy.EXPRESSION: "it has the better expression",
+    WonBy.FACE: "its faces are clearer",
 }
 _LISTED_AT_MOST = 20
 
@@ -139,7 +143,7 @@ def explain(outcome: Outcome, row: int) -> dict[str, Any]:
     matching = outcome.matches[outcome.shots.id == entry.id].any(axis=0)
     dependants = ledger[ledger.stand_in == entry.id]
     dependants = dependants[np.argsort(-dependants.similarity, kind="stable")]
-    events = find_events(ledger.taken)
+    events, remarks = find_events(ledger.taken), Remarks(outcome, row)
     return describe(own, ledger)[0] | {
         "dry_run": outcome.is_dry_run,
         "budget": choice.budget,
@@ -159,6 +163,10 @@ def explain(outcome: Outcome, row: int) -> dict[str, Any]:
         "only_keeper_of_event": bool(entry.kept and events[row] >= 0 and ledger.kept[events == events[row]].sum() == 1),
         "accident": bool(favour_of(own, outcome.catalogue.measurements, [Glance()])[0] < 0.5),
         "rejected": bool(own.rejected[0]),
+        "only_keeper_of_folder": remarks.is_only_keeper_of_folder,
+        "people": entry.names.splitlines(),
+        "only_keeper_of_people": remarks.people_only_here,
+        "remarks": list(remarks),
         "interests": [
             {"text": interest["text"], "score": interest["score"]}
             for interest, matches in zip(choice.interests, matching, strict=True)
@@ -192,6 +200,7 @@ def in_words(found: dict[str, Any], outcome: Outcome, row: int) -> list[str]:
         lines.append(f"A budget keeps or archives it as one with {', '.join(names)}{more}.")
     lines += ["That was found after the choice was made, so it is kept on top of the budget."] * found["on_top"]
     lines += ["It is the one photo kept of its event."] * found["only_keeper_of_event"]
+    lines += found["remarks"]
     lines += ["You rejected it, so it ranks last."] * found["rejected"]
     lines += ["It looks black, blank or blurred all over, so it ranks low."] * found["accident"]
     for sign, words in ((1, "more"), (-1, "less")):

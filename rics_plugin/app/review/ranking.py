@@ -12,7 +12,6 @@ from rics_plugin.core.arrays import Floats, Ints, in_blocks
 from rics_plugin.core.budget import Budget
 from rics_plugin.selection.choice import Collection, ranking, repeats_in_order
 from rics_plugin.selection.spend import build_collection, lottery_of, pinned_shots, share_base
-from rics_plugin.signals.base import favour_of
 from rics_plugin.signals.similarity.space import StoredSpace
 from rics_plugin.store.arrays import cached
 
@@ -25,15 +24,15 @@ class Ranking:
         self._outcome, shots, choice = outcome, outcome.shots, outcome.choice
         self._base = share_base(choice.unseen, outcome.ledger)
         columns = (shots.fingerprint, shots.kept, shots.pin, shots.rating, shots.pick, shots.popularity, shots.leader)
-        self._inputs: list[Any] = [*columns, shots.bundle, choice.taste, choice.matrix, str(self._base)]
+        self._inputs: list[Any] = [*columns, shots.bundle, shots.merit, shots.is_dear, choice.taste, choice.matrix]
+        self._inputs += [str(self._base), "\0".join(shots.names.tolist())]
 
     @cached_property
     def _collection(self) -> Collection:
         outcome = self._outcome
         space, weights = StoredSpace(outcome.matrix, outcome.shots).space, outcome.stored_matches.get("weights")
         lottery = lottery_of(outcome.choice.sampler, space.vectors, weights, outcome.choice.focus)
-        favour = favour_of(outcome.shots, outcome.catalogue.measurements)
-        return build_collection(outcome.shots, favour, space, outcome.head, lottery)
+        return build_collection(outcome.shots, space, outcome.head, lottery)
 
     def _cached(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         return cached(self._outcome.matrix.cache / f"{name}.npz", self._inputs, compute)
@@ -91,4 +90,4 @@ class Ranking:
         for place, added in enumerate(np.split(order, counts)[:-1]):
             for block in in_blocks(len(added)):
                 np.maximum(best[place], (points[added[block]] @ queries).max(axis=0), out=best[place])
-        return np.asarray(np.average(np.maximum.accumulate(best).clip(max=1), 1, self._collection.popularity[judged]))
+        return np.asarray(np.maximum.accumulate(best).clip(max=1).mean(axis=1))

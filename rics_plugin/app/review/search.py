@@ -2,37 +2,54 @@
 
 import logging
 import os
+from contextlib import closing
 
 import numpy as np
 
 from rics_plugin.app.review.outcome import Outcome
-from rics_plugin.core.arrays import Floats, per_row
+from rics_plugin.core.arrays import Floats, Mask, per_row
 from rics_plugin.core.errors import RicsError, UsageError
-from rics_plugin.models.categories import JARGON, category_of, plain
+from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.head import MATCH
+from rics_plugin.models.siglip import SIGLIP, phrase_vectors
+from rics_plugin.signals.base import Workbench
 from rics_plugin.signals.similarity.space import StoredSpace
+from rics_plugin.signals.taste.people import People
+from rics_plugin.signals.taste.phrases import SHORTLIST, PhraseFinder
+from rics_plugin.signals.taste.second_look import SecondLook, keep_looks
+from rics_plugin.signals.taste.taste import Interest, read_subject
+from rics_plugin.store.state import editing_if_free
 
 log = logging.getLogger(__name__)
 
 
-def by_text(outcome: Outcome, text: str) -> Floats:
-    """The chance that each of the outcome's shots shows it."""
-    head, vectors, phrase = outcome.head, outcome.matrix.vectors(outcome.shots.vector), plain(text)
-    if head is None:
-        remedy = "run `rics fit DATASET` first"
-        raise UsageError(f"a search by text needs a head for model {outcome.choice.model}: {remedy}")
-    category = category_of(phrase, head.names)
-    if category and not (category in JARGON and head.to_text.size):
-        scores = head.probabilities(vectors, [category])
-    elif head.to_text.size:
-        from rics_plugin.models.text import Encoder
-
-        scores = head.phrase_probabilities(vectors, Encoder()(phrase)[np.newaxis])
-    else:
-        raise UsageError(f"found '{text}', but the head was fitted without captions; accepted: {', '.join(head.names)}")
-    if scores.max() < MATCH:
+def by_text(outcome: Outcome, text: str, wanted: Mask) -> Floats:
+    """The chance that each shot that is present shows it, or NaN where it lacks someone who is named."""
+    shots, people = outcome.ledger.present, People(outcome.ledger.present)
+    subject = read_subject(Interest(text, 1, "about", "phrase", ""), outcome.head, people.names)
+    wanted = wanted & np.all([people.showing(own) for own in subject.people], axis=0)
+    scores: Floats = np.ones(len(shots))
+    if subject.kind == "category" and outcome.head:
+        scores = outcome.head.probabilities(outcome.matrix.vectors(shots.vector), [subject.name])[:, 0]
+    elif subject.kind == "phrase":
+        scores = _by_phrase(outcome, subject.name, wanted)
+    if scores[wanted].max(initial=0) < MATCH:
         log.warning("No photo clearly shows that. These are the closest.")
-    return scores[:, 0]
+    return np.where(wanted, scores, np.nan)
+
+
+def _by_phrase(outcome: Outcome, phrase: str, wanted: Mask) -> Floats:
+    shots, seen, matrix = outcome.ledger.present, dict[bytes, Floats](), outcome.matrix
+    with closing(
+        SecondLook(Workbench(outcome.catalogue, matrix, outcome.model, outcome.settings.workers), shots)
+    ) as look:
+        phrases = phrase_vectors([phrase], SIGLIP.encode)
+        finder = PhraseFinder(look, matrix.vectors(shots.vector), Atlas.load(outcome.model), phrases)
+        finder.shortlist(wanted, SHORTLIST, seen.update)
+    if seen:
+        with editing_if_free(outcome.catalogue.folder) as writable:
+            keep_looks(writable, seen)
+    return finder.chances()[:, 0]
 
 
 def by_photo(outcome: Outcome, photo: str, row: int | None) -> Floats:

@@ -4,7 +4,6 @@ import json
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +14,24 @@ from rics_plugin.core.progress import track
 from rics_plugin.library.decode import Decoder
 from rics_plugin.library.scan import scan_library
 from rics_plugin.models.categories import plain
+from rics_plugin.models.fitting.keepsakes import crayon_drawing, old_print
+from rics_plugin.models.fitting.memes import captioned, comic, meme
 from rics_plugin.models.fitting.papers import document, receipt
-from rics_plugin.models.fitting.screens import meme, screenshot
+from rics_plugin.models.fitting.screens import screenshot
 
 _EXPECTED = "a COCO instances file (images, annotations, categories), or a labels.json of supercategories by image"
 _KINDS = (
     *[(screenshot, {"screenshot"})] * 4,
     *[(document, {"document"})] * 2,
     (receipt, {"document", "receipt"}),
-    *[(meme, {"meme"})] * 3,
+    *((draw, {"meme"}) for draw in (meme, meme, meme, captioned, captioned, captioned, comic, comic)),
+    *((draw, set[str]()) for draw in (old_print, old_print, old_print, old_print, crayon_drawing)),
 )
-_FEWEST, _MOST, _PHOTOS_PER_DRAWING = 100, 1400, 5
+_FEWEST, _MOST, _PHOTOS_PER_DRAWING = 100, 2800, 2
 
 
-@dataclass
-class Label:
-    names: set[str] = field(default_factory=set)  # categories and supercategories
-    captions: list[str] = field(default_factory=list)
-
-
-def read_dataset(dataset: Path) -> dict[str, Label]:
-    """Each image's path with its label. `dataset` is the label file or its data set's folder."""
+def read_dataset(dataset: Path) -> dict[str, set[str]]:
+    """Each image's path with its categories and supercategories. `dataset` is the label file or its folder."""
     dataset = dataset.expanduser().absolute()
     if dataset.is_dir():
         folder = dataset
@@ -46,9 +42,8 @@ def read_dataset(dataset: Path) -> dict[str, Label]:
         files = [dataset]
     if not files:
         raise UsageError(f"{dataset}: holds no labels; accepted: {_EXPECTED}")
-    labels: dict[str, Label] = defaultdict(Label)
-    captions = (file.with_name(file.name.replace("instances", "captions")) for file in files)
-    for file in dict.fromkeys([*files, *filter(Path.exists, captions)]):
+    labels: dict[str, set[str]] = defaultdict(set)
+    for file in files:
         try:
             _add_labels(json.loads(file.read_bytes()), labels)
         except (OSError, ValueError) as error:
@@ -62,12 +57,10 @@ def read_dataset(dataset: Path) -> dict[str, Label]:
     return images
 
 
-def _add_labels(document: Any, labels: dict[str, Label]) -> None:
+def _add_labels(document: Any, labels: dict[str, set[str]]) -> None:
     if "annotations" not in document:
         for name, entry in document.items():
-            label = labels[Path(name).stem]
-            label.names.update(map(plain, entry["supercategories"] + entry.get("categories", [])))
-            label.captions += map(str.strip, entry.get("captions") or [])
+            labels[Path(name).stem].update(map(plain, entry["supercategories"] + entry.get("categories", [])))
         return
     names = {
         category["id"]: {plain(category[key]) for key in ("name", "supercategory") if category.get(key)}
@@ -75,11 +68,8 @@ def _add_labels(document: Any, labels: dict[str, Label]) -> None:
     }
     by_id = {image["id"]: labels[Path(image["file_name"]).stem] for image in document["images"]}
     for annotation in document["annotations"]:
-        label = by_id.get(annotation["image_id"], Label())
-        if "caption" in annotation:
-            label.captions.append(annotation["caption"].strip())
-        else:
-            label.names |= names[annotation["category_id"]]
+        if "caption" not in annotation:
+            by_id.get(annotation["image_id"], set()).update(names[annotation["category_id"]])
 
 
 def draw_clutter(photos: Sequence[str], folder: Path) -> dict[str, set[str]]:

@@ -1,9 +1,9 @@
-"""Made-up screenshots of phones and desktops, and memes."""
+"""Made-up screenshots of phones and desktops."""
 
 import random
 from collections.abc import Callable
 
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image
 
 from rics_plugin.models.fitting.canvas import Box, Canvas, Colour, grey, vivid
 
@@ -162,34 +162,3 @@ def _chart(canvas: Canvas, box: Box, accent: Colour) -> None:
 
 
 _PARTS = (_rows, _rows, _chat, _cards, _cards, _apps, _article, _form, _chart)
-
-
-def meme(dice: random.Random, photo: Callable[[], Image.Image]) -> Image.Image:
-    ground = grey(dice.choice((255, 255, 255, 0, 28)))
-    source = (lambda: _cartoon(photo(), dice)) if dice.random() < 0.45 else photo
-    canvas = Canvas((440, dice.randint(320, 620)), ground, dice, source)
-    rows, layout = dice.choice((1, 1, 2, 2, 3)), dice.randrange(4)
-    top = dice.randint(60, 260) if layout == 0 else 0
-    if top:
-        canvas.paragraph((12, 10, 416, top - 10), dice.randint(17, 30), dice.choice(("sans", "bold", "mono")))
-    high = (canvas.height - top) // rows
-    for y in range(top, top + rows * high, high):
-        if layout == 1:
-            side = dice.choice((0, 220))
-            canvas.picture((side, y, 220, high - 3))
-            canvas.paragraph((232 - side, y + high // 4, 196, high // 2), dice.randint(16, 28), "bold")
-            continue
-        for left, width in ((0, 218), (222, 218)) if layout == 2 else ((0, 440),):
-            canvas.picture((left, y, width, high - 3))
-            if source is not photo:  # a comic's speech bubble
-                canvas.block((left + 16, y + 8, 170, 56), grey(255), 20, grey(0))
-                canvas.paragraph((left + 28, y + 16, 146, 46), 13, ink=grey(0), caps=True)
-        for share in dice.sample((0.03, 0.45, 0.8), dice.randint(0 if top else 1, 2)) if source is photo else ():
-            canvas.shout(y + share * high, dice.randint(18, 36))
-    return canvas.image
-
-
-def _cartoon(photo: Image.Image, dice: random.Random) -> Image.Image:
-    flat = photo.resize((200, 200)).filter(ImageFilter.GaussianBlur(3)).quantize(dice.randint(3, 6)).convert("RGB")
-    lines = flat.convert("L").filter(ImageFilter.FIND_EDGES).point(lambda level: 255 * (level < 8)).convert("RGB")
-    return ImageChops.multiply(Image.blend(flat, Image.new("RGB", flat.size, "white"), dice.random()), lines)

@@ -1,53 +1,20 @@
-"""Fits the head's probes, energies and text map to vectors and their labels."""
+"""Fits the head's probes and energies to vectors and their labels."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import numpy as np
 import torch
-from sklearn.feature_extraction.text import CountVectorizer
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from rics_plugin.core.arrays import Floats, Mask, unit
-from rics_plugin.models import text
+from rics_plugin.core.arrays import Floats, Mask
 from rics_plugin.models.head import Head, feature_energies
 
 # All are for vectors scaled to unit spread, so that they suit every model.
-_INVERSE_PENALTY, _CLUTTER_INVERSE_PENALTY, _RIDGE = 4.0, 50.0, 1.5
+_INVERSE_PENALTY, _CLUTTER_INVERSE_PENALTY = 4.0, 50.0
 _HIDDEN, _EPOCHS, _FEWEST_STEPS, _BATCH, _RATE = 768, 25, 300, 128, 2e-3
 
 
-@dataclass(frozen=True)
-class Captions:
-    """What each photo's captions mean. A photo without any has zeros."""
-
-    meanings: Floats
-    words: Floats
-
-    @classmethod
-    def encode(cls, captions: Sequence[Sequence[str]]) -> "Captions | None":
-        """Users type a few words, not a caption, so the captions' telling words count as much as their sense."""
-        counter = CountVectorizer(
-            stop_words="english", min_df=2, max_features=3000, binary=True, token_pattern="[a-z]{3,}"
-        )
-        try:
-            uses = counter.fit_transform([" ".join(own) for own in captions])
-        except ValueError:  # no word occurs twice
-            return None
-        sentences = [caption[:500] for own in captions for caption in own]
-        encoded = text.encode([*sentences, *counter.get_feature_names_out().tolist()])
-        words, has_any = encoded[len(sentences) :], np.array(list(map(bool, captions)))
-        sense = np.zeros((len(captions), words.shape[1]))
-        np.add.at(sense, np.repeat(np.arange(len(captions)), list(map(len, captions))), encoded[: len(sentences)])
-        sense = unit(sense) - unit(sense)[has_any].mean(axis=0)
-        rarity = np.log(has_any.sum() / np.asarray(uses.sum(axis=0)).ravel())
-        telling = unit(uses @ (rarity[:, None] * (words - words.mean(axis=0))))
-        return cls(unit(sense + telling) * has_any[:, None], words)
-
-
-def fit_head(
-    vectors: Floats, labels: Mapping[str, Mask], captions: Captions | None, drawn: Floats, clutter: Mapping[str, Mask]
-) -> Head:
+def fit_head(vectors: Floats, labels: Mapping[str, Mask], drawn: Floats, clutter: Mapping[str, Mask]) -> Head:
     """`labels` are those of the photos' `vectors`, and `clutter` those of the `drawn` pictures."""
     centre = vectors.mean(axis=0)
     spread = float(np.sqrt(vectors.var(axis=0).sum()))
@@ -67,7 +34,6 @@ def fit_head(
         np.concatenate([(biases + more_biases) / 2, clutter_biases]),
         hidden,
         np.concatenate([feature_energies(vectors, truth), feature_energies(everything, is_clutter)]),
-        *_text_map(photos, captions),
     )
 
 
@@ -109,11 +75,3 @@ def _two_layers(features: Floats, truth: Mask) -> tuple[Floats, Floats, Floats]:
         schedule.step()
     hidden = torch.column_stack([first.weight * scale, first.bias])
     return hidden.detach().numpy(), second.weight.detach().numpy(), second.bias.detach().numpy()
-
-
-def _text_map(features: Floats, captions: Captions | None) -> tuple[Floats, Floats, Floats]:
-    if captions is None or not (has_any := captions.meanings.any(axis=1)).any():
-        return np.empty(0), np.empty(0), np.empty(0)
-    inputs, targets = features[has_any] - features[has_any].mean(axis=0), captions.meanings[has_any]
-    to_text = np.linalg.solve(inputs.T @ inputs + _RIDGE * np.eye(inputs.shape[1]), inputs.T @ targets)
-    return to_text, captions.words, np.cov(unit(features @ to_text).T)

@@ -4,7 +4,7 @@ A passage that cannot be read has no effect. Nor have those around it whose mean
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, groupby
 from typing import NamedTuple
@@ -40,8 +40,9 @@ class _Entry:
     opinion: Opinion | None = None  # the last one in it
 
 
-def read_about(text: str) -> Reading:
-    entries = _read_in_turn(list(passages(text)))
+def read_about(text: str, names: Container[str] = ()) -> Reading:
+    """`names` are the words in the names of the library's people."""
+    entries = _read_in_turn(list(passages(text, names)))
     _like_bare_lists(entries)
     _spread_doubt(entries)
     _drop_contradictions(entries)

@@ -1,7 +1,7 @@
 """Cuts a text into passages, which are read or left out as a whole, and those into the pieces of their lists."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from rics_plugin.signals.taste.lexicon import Role
@@ -36,11 +36,11 @@ class Piece(NamedTuple):
     words: Sequence[Word]
 
 
-def passages(text: str) -> Iterator[Passage]:
+def passages(text: str, names: Container[str] = ()) -> Iterator[Passage]:
     sentence = 0
     for start, end, paragraph, is_bullet in _lines(text):
         for match in _SENTENCE.finditer(text, start, end):
-            words = words_of(text, match.start(), match.start() + len(match[0].rstrip(".!?;")))
+            words = words_of(text, match.start(), match.start() + len(match[0].rstrip(".!?;")), names)
             parts = list(_parts(words))
             for number, (turn, part) in enumerate(parts):
                 is_last = number == len(parts) - 1

@@ -1,9 +1,10 @@
 """From the user's interests to how far each photo matches them, and to one weight per photo."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from math import inf
 from typing import Literal, NamedTuple, cast
 
@@ -13,16 +14,20 @@ import yaml
 from rics_plugin.config import Settings
 from rics_plugin.config.schema import MAX_PHRASE
 from rics_plugin.core.arrays import Floats, Mask, Vectors, in_blocks, sigmoid, spread_sample
-from rics_plugin.core.errors import UsageError
+from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.categories import CATEGORIES, CLUTTER, JARGON, category_of, plain
 from rics_plugin.models.head import MATCH, Head, feature_energies
+from rics_plugin.signals.defaults import GRAPHICS
 from rics_plugin.signals.similarity.space import Whitening, whitening_strength
 from rics_plugin.signals.taste.about import Unread, read_about
+from rics_plugin.signals.taste.people import People, find_names, name_words
+from rics_plugin.store.ledger import Ledger
 from rics_plugin.store.records import InterestCount
 
 _DOUBT = 0.1  # below this a probe is guessing
 _LIFT_AT_HALF_FOCUS = 3.2
 _LOWEST_PRECISION, _LOWEST_WEIGHT = 0.6, 0.05
+_LOVED = 0.9
 _MOST_EXAMPLES = 1000
 _SHRINKAGE = 8  # a subject is broader than a scene, so whiten less than for stand-ins
 # One in a hundred photos of other subjects reaches the bar, however many the examples are.
@@ -33,39 +38,42 @@ class Interest(NamedTuple):
     text: str  # as the user put it
     score: float
     source: Literal["interests", "about", "examples"]
-    kind: Literal["category", "phrase", "examples"]
+    kind: Literal["category", "phrase", "person", "examples"]
     name: str  # of the category, or the phrase to encode
+    people: tuple[tuple[str, ...], ...] = ()  # a photo must also show one of each
 
 
-def read_interests(settings: Settings, head: Head | None) -> tuple[list[Interest], list[str]]:
+def read_subject(interest: Interest, head: Head | None, names: Collection[str]) -> Interest:
+    """A name that the library knows is that person, whatever else the word means."""
+    people, rest = find_names(plain(interest.text), names)
+    if people and not rest:
+        return interest._replace(kind="person", name=plain(interest.text), people=people)
+    category = category_of(rest, head.names if head else [])
+    if category is None or (interest.source == "about" and category in JARGON):
+        return interest._replace(kind="phrase", name=rest, people=people)
+    return interest._replace(kind="category", name=category, people=people)
+
+
+def read_interests(settings: Settings, head: Head | None, names: Collection[str]) -> tuple[list[Interest], list[str]]:
     """With remarks for the user. Where both name a subject, `interests` overrules `about`."""
-    reading = read_about(settings.about)
+    reading = read_about(settings.about, name_words(names))
     notes = [advice(unread) for unread in reading.unread]
-    known = head.names if head else []
     found: dict[tuple[str, str], Interest] = {}
     source: Literal["about", "interests"]
     for source, scores in (("about", reading.scores), ("interests", settings.interests)):
         for text, score in scores.items():
-            phrase = plain(text)
-            category = category_of(phrase, known)
-            if category is None or (source == "about" and category in JARGON):
-                found["phrase", phrase] = Interest(text, score, source, "phrase", phrase)
-                for close in difflib.get_close_matches(phrase, CATEGORIES + CLUTTER, 1, 0.8):
-                    if source == "interests" and close not in JARGON:
-                        notes.append(f"interests: '{text}' is read as a phrase. Did you mean '{close}'?")
-            else:
-                found["category", category] = Interest(text, score, source, "category", category)
-    interests = [interest for _, interest in sorted(found.items()) if interest.score]
-    for interest in interests:
-        if head is None:
-            remedy = "run `rics fit DATASET` first, or use examples"
-            raise UsageError(f"{interest.source}: needs a head for model {settings.model}: {remedy}")
-        if interest.kind == "phrase" and not head.to_text.size:
-            raise UsageError(
-                f"{interest.source}: found '{interest.text}', but the head for model {settings.model} was fitted "
-                f"without captions; accepted: {', '.join(known)}"
-            )
-    return interests, notes
+            interest = read_subject(Interest(text, score, source, "phrase", ""), head, names)
+            found[without_names(interest, head)[:2]] = interest
+            for close in difflib.get_close_matches(interest.name, CATEGORIES + CLUTTER, 1, 0.8):
+                if head and (source, interest.kind) == ("interests", "phrase") and close not in JARGON:
+                    notes.append(f"interests: '{text}' is read as a phrase. Did you mean '{close}'?")
+    return [interest for _, interest in sorted(found.items()) if interest.score], notes
+
+
+def without_names(interest: Interest, head: Head | None) -> tuple[str, str, float]:
+    """What the config says. It stays the same as the library's names come and go."""
+    plainly = read_subject(interest, head, ())
+    return plainly.kind, plainly.name, plainly.score
 
 
 def advice(unread: Unread) -> str:
@@ -122,27 +130,49 @@ def example_probabilities(vectors: Vectors, examples: Vectors) -> Floats:
     return sigmoid((scores - np.interp(whitening_strength(len(vectors)), (0, 1), (_BAR_UNWHITENED, _BAR))) / _SOFTNESS)
 
 
+def learnt_factor(liking: Floats, focus: float) -> Floats:
+    """On a photo's popularity. What was only learnt counts as what was said does, up to the usual focus."""
+    return np.asarray(_LIFT_AT_HALF_FOCUS ** (min(1, 2 * focus) ** 2 * liking), np.float32)
+
+
 @dataclass(frozen=True)
 class Taste:
-    key: str  # changes exactly when the library should be ranked afresh
+    key: str  # changes exactly when the config calls for a fresh ranking
     head: Head | None
+    atlas: Atlas | None
     interests: Sequence[Interest]
-    phrases: Mapping[str, Floats]  # from the text model
     focus: float
     notes: Sequence[str] = ()
 
-    def appraise(self, vectors: Vectors, examples: Mapping[str, Vectors]) -> "Appraisal":
-        """`examples` holds the vectors of each interest of that kind, by its name."""
-        probabilities = np.zeros((len(vectors), len(self.interests)))
+    @property
+    def head_key(self) -> str:
+        """Another head calls for one too, where interests rest on it."""
+        return self.head.digest if self.head and self.columns("category") else ""
+
+    @property
+    def phrases(self) -> list[str]:
+        return list(self.columns("phrase").values())
+
+    def appraise(
+        self, shots: Ledger, vectors: Vectors, by_phrases: Floats | None, examples: Mapping[str, Vectors]
+    ) -> "Appraisal":
+        """`by_phrases` has a column of chances for each phrase, and `examples` the vectors of each of that kind."""
+        probabilities, people = np.ones((len(vectors), len(self.interests))), People(shots)
         if self.head and (names := self.columns("category")):
             probabilities[:, list(names)] = self.head.probabilities(vectors, list(names.values()))
-        if self.head and (names := self.columns("phrase")):
-            phrases = np.array([self.phrases[name] for name in names.values()])
-            probabilities[:, list(names)] = self.head.phrase_probabilities(vectors, phrases)
+        if by_phrases is not None:
+            probabilities[:, list(self.columns("phrase"))] = by_phrases
         for column, name in self.columns("examples").items():
-            if name in examples:
-                probabilities[:, column] = example_probabilities(vectors, examples[name])
-        return Appraisal(self, vectors, probabilities)
+            probabilities[:, column] = example_probabilities(vectors, examples[name]) if name in examples else 0
+        by_name, named = np.zeros_like(probabilities, bool), []
+        for column, interest in enumerate(self.interests):
+            kin = people.meant_by(interest.name, vectors, self.atlas) if interest.score > 0 else []
+            kin = [] if interest.people else kin
+            shows_all = np.all([people.showing(own) for own in interest.people], axis=0)
+            probabilities[:, column] = np.maximum(probabilities[:, column] * shows_all, people.showing(kin))
+            by_name[:, column] = shows_all if interest.kind == "person" else people.showing(kin)
+            named.append([*kin, *chain.from_iterable(interest.people)])
+        return Appraisal(self, vectors, probabilities, by_name, named)
 
     def columns(self, kind: str) -> dict[int, str]:
         return {column: interest.name for column, interest in enumerate(self.interests) if interest.kind == kind}
@@ -159,6 +189,13 @@ class Appraisal:
     taste: Taste
     vectors: Vectors
     probabilities: Floats  # a row per photo, a column per interest
+    by_name: Mask  # the same, for the matches that rest on a name alone
+    people: list[list[str]]  # those whom each interest names
+
+    @property
+    def dear(self) -> Mask:
+        """The photos of people whom the user loves."""
+        return np.asarray(self.by_name[:, (self.taste.scores >= _LOVED) & (self.taste.focus > 0)].any(axis=1))
 
     @cached_property
     def matching(self) -> Mask:
@@ -179,9 +216,13 @@ class Appraisal:
             energies[list(named)] = head.energies[[head.names.index(name) for name in named.values()]]
         return feature_weights(energies, self.taste.scores * match.any(axis=0) * bool(self.taste.focus))
 
-    def report(self, kept: Mask) -> list[InterestCount]:
-        """`kept` covers the photos that are present, which come first."""
-        return [
-            cast(InterestCount, interest._asdict() | {"photos": int(column.sum()), "keep": int(column[kept].sum())})
-            for interest, column in zip(self.taste.interests, self.matching[: len(kept)].T, strict=True)
-        ]
+    def report(self, kept: Mask, graphic: Floats) -> list[InterestCount]:
+        """`kept` covers the photos that are present, which come first. Screenshots and memes pass for each other."""
+        counts = []
+        for interest, chances, people in zip(self.taste.interests, self.probabilities.T, self.people, strict=True):
+            sure = chances[: len(kept)] >= MATCH
+            unsure = ((graphic if interest.name in GRAPHICS else chances)[: len(kept)] > _DOUBT) & ~sure
+            found = {"photos": sure, "keep": sure & kept, "unsure": unsure, "unsure_keep": unsure & kept}
+            numbers = {name: int(own.sum()) for name, own in found.items()}
+            counts.append(cast(InterestCount, interest._asdict() | numbers | {"people": people}))
+        return counts

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product, zip_longest
 from typing import NamedTuple
@@ -96,6 +96,10 @@ def _roles(spelling: tuple[str, ...]) -> dict[Role, float]:
     return {Role.TRAIT: 0.0} if owner != last and Role.THING in _roles((*first, owner)) else {}
 
 
+def is_known(word: str) -> bool:
+    return bool(_roles((word,)))
+
+
 def _guessed_roles(text: str, is_capitalised: bool) -> dict[Role, float]:
     if not re.fullmatch(r"[^\W\d_]{2,}(?:'s?)?|\d{4}", text) or _NEGATING.fullmatch(text):
         return {Role.OTHER: 0.0}
@@ -112,7 +116,7 @@ def _spelt_out(token: str) -> list[str]:
     return [token]
 
 
-def words_of(text: str, start: int, end: int) -> list[Word]:
+def words_of(text: str, start: int, end: int, names: Container[str] = ()) -> list[Word]:
     """The words of text[start:end]. The longest phrase wins, and fillers are dropped."""
     matches = list(_TOKEN.finditer(text.translate(_APOSTROPHES), start, end))
     tokens = [(word, match) for match in matches for word in _spelt_out(match[0])]
@@ -124,6 +128,8 @@ def words_of(text: str, start: int, end: int) -> list[Word]:
         first, last = tokens[place][1], tokens[place + length - 1][1]
         is_capitalised = place > 0 and has_small_letters and first[0][0].isupper() and not first[0].isupper()
         roles = _roles(ahead[:length]) or _guessed_roles(ahead[0], is_capitalised)
+        if length == 1 and ahead[0] in names and (is_capitalised or Role.UNKNOWN in roles):  # "Will", but not "will"
+            roles = {Role.NAME: 0.0, Role.THING: 0.0}
         if Role.FILLER not in roles:
             words.append(Word(" ".join(ahead[:length]), roles, first.start(), last.end()))
         place += length
