@@ -7,8 +7,8 @@ library: ~/Pictures
 ## a share (30%), a number of photos (2000) or a size (50 GB).
 #keep: 30%
 
-## What you want more (1) or less (-1) of. Interests act only when keep is not auto. Accepts up to
-## 200 lines of 'phrase: score', with up to 200 characters and -1 to 1.
+## The subjects and people that you want more (1) or less (-1) of. They act only when keep is not
+## auto. Accepts up to 200 lines of 'phrase: score', with up to 200 characters and -1 to 1.
 #interests: {animal: 1, sunsets at the sea: 0.7, screenshot: -1}
 
 ## The same in your own sentences. `rics status` shows how they were read. Accepts English text of
@@ -86,6 +86,9 @@ hooks:
 ## The image model. With another one, interests and about need `rics fit` first. Accepts default,
 ## paper, or the name of a timm model.
 #model: default
+
+## In place of its download. Accepts an ONNX file of the YuNet face detector.
+#face_model: ~/models/yunet.onnx
 
 ## How a budget is spent. paper and random are there for comparison. Accepts default, paper or
 ## random.

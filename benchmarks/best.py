@@ -54,11 +54,8 @@ def portraits(work: Workspace) -> Portraits:
     work.add((DATA / "takes/portraits-ranked").iterdir())
     places = sorted(order.index(name) + 1 for name in work.would_keep(keep=5, face_model=FACE_MODEL))
     work.would_keep(face_model=FACE_MODEL)
-    takes = [
-        [ranks[Path(own[key]).stem] for key in ("stand_in", "path")]
-        for own in work.rics("list", "--archive", "--dry-run")
-    ]
-    return Portraits(places, sum(kept < archived for kept, archived in takes), len(takes))
+    archived = work.rics("list", "--archive", "--dry-run")
+    return Portraits(places, [ranks[Path(own["path"]).stem] - ranks[Path(own["stand_in"]).stem] for own in archived])
 
 
 class Beauty(NamedTuple):
@@ -187,11 +184,13 @@ def _portrait_rows(work: Workspace) -> Iterator[list[str]]:
     places, leads = portraits(work)
     shown = f"{np.mean(places):.1f}: {' '.join(map(str, places))}"
     yield ["Mean place of the 5 kept among 52 ranked portraits", "13", shown]
-    yield [
-        "Takes where people prefer the frame that was kept",
-        "80%",
-        f"{preferred / takes:.0%}: {preferred} of {takes}",
-    ]
+    shown = f"{_share(leads, 0)}; {_share(leads, CLEAR_PLACES)} that they put {CLEAR_PLACES} places apart or more"
+    yield ["Takes where people prefer the frame that was kept", "80%", shown]
+
+
+def _share(leads: list[float], gap: float) -> str:
+    clear = [lead > 0 for lead in leads if abs(lead) >= gap]
+    return f"{np.mean(clear):.0%} of {len(clear)}"
 
 
 def _beauty_rows(work: Workspace) -> Iterator[list[str]]:

@@ -12,6 +12,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from rics_plugin.models.model import Model
+from rics_plugin.models.siglip import Siglip
 from tests.support import DATA, Library
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -44,6 +45,11 @@ def no_model_in_quick_tests(request, monkeypatch):
     """Otherwise a forgotten fixture would show only on a machine with an empty cache."""
     if "model" not in request.fixturenames:
         monkeypatch.setattr(Model, "prepare", lambda self: pytest.fail("this test needs the fixture `model`"))
+
+
+@pytest.fixture
+def no_phrases(monkeypatch):
+    monkeypatch.setattr(Siglip, "prepare", lambda self: pytest.fail("SigLIP was asked for"))
 
 
 @pytest.fixture(autouse=True)

@@ -75,6 +75,12 @@ def array(name, *items, form="Bag"):
     return f"<{name}><rdf:{form}>{''.join(f'<rdf:li>{item}</rdf:li>' for item in items)}</rdf:{form}></{name}>"
 
 
+def name_people(photo, *names):
+    Path(f"{photo}.xmp").write_bytes(
+        xmp(body=array("digiKam:TagsList", *(f"People/{own}" for own in names), form="Seq"))
+    )
+
+
 def exiftool(*arguments):
     return subprocess.run(["exiftool", *map(str, arguments)], capture_output=True, text=True, check=True).stdout
 

@@ -21,7 +21,7 @@ from rics_plugin.grouping.takes import Takes, cover_takes
 from rics_plugin.library.names import name_number
 from rics_plugin.models.head import Head
 from rics_plugin.signals.evidence import Evidence
-from rics_plugin.signals.merit import may_show_people
+from rics_plugin.signals.merit import chance_of_people
 from rics_plugin.signals.similarity.space import Space
 from rics_plugin.store.ledger import Basis, Ledger
 
@@ -38,7 +38,7 @@ def with_relations(
         screenshot, document = (chances > (_MAYBE_SCREENSHOT, _MAYBE_DOCUMENT)).T
     else:  # nothing can be ruled out, so all get the close comparison
         screenshot, document = np.zeros(len(shots), bool), np.ones(len(shots), bool)
-    people = may_show_people(shots, space.vectors, head)
+    people = chance_of_people(space.vectors, head)
     frames = Frames(shots, space.vectors, screenshot, document, people, evidence)
     alike = look_alikes(frames, space.twins(frames.speaks))
     numbers = find_clusters(frames, alike)

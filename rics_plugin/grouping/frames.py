@@ -39,7 +39,7 @@ class Frames:
     vectors: Vectors
     screenshot: Mask
     document: Mask
-    people: Mask  # it may show some
+    people: Floats  # the chance that it shows some
     evidence: Evidence
 
     def __len__(self) -> int:

@@ -15,8 +15,9 @@ from rics_plugin.grouping.frames import RETAKE_SECONDS, Frames, Leaders, Round, 
 from rics_plugin.grouping.relations import Relation, Relations, WonBy
 from rics_plugin.grouping.suspects import COPY_COSINE, SOFT_CLARITY, VIEW_COSINE, Pairs
 from rics_plugin.signals.evidence import PendingError
-from rics_plugin.signals.faces import Faces, shortfalls
+from rics_plugin.signals.faces import SURE_BLINK, Faces, shortfalls
 from rics_plugin.signals.findings import Inspections, Likeness, Overlay, frame_scores
+from rics_plugin.signals.merit import MAYBE_PEOPLE
 from rics_plugin.store.ledger import Basis, pictures_of
 
 FRAME_MISFIT = 1.0
@@ -26,6 +27,7 @@ _SAME_COLOUR, _LIKE_COLOUR = 0.3, 0.6
 # Ratios of mean levels. Undated, only brightness tells a bracket from a take.
 _SAME_LIGHT, _RETAKE_LIGHT, _BURST_LIGHT = 1.25, 1.6, 1.85
 _AS_SHARP = 0.08
+_SURELY_PEOPLE, _HARDLY_PEOPLE = 0.9, 0.5
 _FULL_SIZE = 0.6  # of the largest frame's pixels
 _WORK = {Kind.EDIT, Kind.STARS, Kind.PICK, Kind.LABEL, Kind.GROUP, Kind.MEMO}
 _WORDS = {Kind.TITLE, Kind.CAPTION, Kind.NAME, Kind.KEYWORD, Kind.ALBUM}  # often given to a whole series at once
@@ -93,6 +95,8 @@ class Takes:
         evidence = frames.evidence
         if not self._is_suspect(best, shot, cosine):
             return False
+        if frames.people[both].max() >= _SURELY_PEOPLE and frames.people[both].min() < _HARDLY_PEOPLE:
+            return False  # small figures can hide in the colours of their backdrop
         if frames.document[both].any():  # from afar, all the pages of a book are one view
             words = evidence.compare(best, shot, closely=True)
             if not words or words.misfit > _PAGE_MISFIT:
@@ -112,7 +116,8 @@ def cover_takes(takes: Takes, groups: list[Ints], inspections: Inspections, has_
     """`has_company` marks the shots of which a version or a copy stays."""
     frames, shots = takes.frames, takes.frames.shots
     # Takes that an earlier release judged stay as they are, until a new one joins them or the user asks.
-    of_people = (own for own in groups if frames.people[own].any() and (shots.basis[own] > Basis.EARLIER).any())
+    is_due = (frames.people >= MAYBE_PEOPLE) | (shots.boxes != ""), shots.basis > Basis.EARLIER
+    of_people = (group for group in groups if all(own[group].any() for own in is_due))
     faces = frames.evidence.faces(shot for group in of_people for shot in group.tolist())
     scored = ((group, _scores(group, inspections, faces)) for group in groups)
     for found in in_rounds(scored, partial(_elect, takes), frames.evidence):
@@ -161,7 +166,9 @@ def _elect(takes: Takes, scored: tuple[Ints, Floats], round: Round) -> list[tupl
                 leaders.add(shot, vector)
                 continue
             won_by = next((won_by for won_by, ranks in order if ranks[first] < ranks[place]), WonBy.NONE)
-            by_score = _SCORED[(scores[:, first] - scores[:, place]).argmax()]
+            gaps = scores[:, first] - scores[:, place]
+            by_score = _SCORED[gaps.argmax()]
+            by_score = WonBy.FACE if by_score == WonBy.EYES and gaps.max() < SURE_BLINK else by_score
             found.append((shot, best, by_score if won_by == WonBy.SHARPNESS else won_by))
     return found
 

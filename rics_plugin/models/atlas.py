@@ -19,7 +19,7 @@ class Atlas(Fitted):
 
     to_siglip: Floats  # the last row is added
     words: Floats  # each name in SigLIP's space
-    # A column each for appeal and for children, with the bias last. Among everyday photos, each has a spread of 1.
+    # A column each for appeal, youth and intimacy, with the bias last. Among everyday photos each has a spread of 1.
     traits: Floats
 
     def _trait(self, vectors: Vectors, column: int) -> Floats:
@@ -33,6 +33,10 @@ class Atlas(Fitted):
     def youth(self, vectors: Vectors) -> Floats:
         """Is high for photos of children, and low for those of adults."""
         return self._trait(vectors, 1)
+
+    def intimacy(self, vectors: Vectors) -> Floats:
+        """Is high where people are the subject, and low for places and crowds."""
+        return self._trait(vectors, 2)
 
     def word_for(self, vectors: Floats) -> str:
         """For what these photos share. Empty if none fits."""

@@ -12,7 +12,7 @@ from rics_plugin.core.errors import BadFileError
 
 Pixels = NDArray[np.uint8]
 _SIDE = 640  # some exports take no other
-_SURE = 0.6
+_SURE = 0.75  # a plate of food reaches 0.6
 # Where the middle between the eyes and that of the mouth lie, in shares of the height.
 _IN_CUT_OUT, _IN_BOX = (0.26, 0.82), (0.4, 0.75)
 _FACING = 0.85  # the distance between the eyes over that to the mouth, from the front

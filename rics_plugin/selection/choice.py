@@ -34,7 +34,7 @@ class Collection:
     event: Ints
     relations: Relations
     lottery: Lottery | None = None  # draws at random, in place of the greedy choice
-    merit: Floats | float = 1  # a factor from its faces and, slightly, its appeal
+    merit: Floats | float = 1  # a factor from the people in it and, slightly, its appeal
     looks: Looks | None = None
     duties: Sequence[Groups] = ()  # after the events, each of these keeps a photo too
     dear: Mask | bool = False  # after those, these come before all others

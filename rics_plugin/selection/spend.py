@@ -22,6 +22,7 @@ from rics_plugin.signals.similarity.space import Space
 from rics_plugin.store.ledger import Correction, Ledger, Reason
 
 _FAVOUR_PER_STAR = 0.1
+_PER_APPEAL, _OF_PEOPLE = 1.5, 0.15  # in logarithms of a claim
 
 
 def pinned_shots(shots: Ledger) -> Mask:
@@ -49,17 +50,19 @@ def build_collection(shots: Ledger, space: Space, head: Head | None, lottery: Lo
         events,
         Relations(leader, bundle, shots.relation, related, shots.won_by, shots.holds_more),
         lottery,
-        shots.merit,
-        Looks(shots.appeal, _kinds(shots, events)),
+        shots.claim,
+        _looks(shots, events),
         [duties.folders(shots), duties.people(shots, events)],
         shots.is_dear & ~shots.rejected,
     )
 
 
-def _kinds(shots: Ledger, events: Ints) -> Ints:
-    """The same for shots of one event and folder that show the same people. A set is no match for a single photo."""
+def _looks(shots: Ledger, events: Ints) -> Looks:
+    """A shot gives way only within its event and folder, to one of the same people, and a portrait to no landscape."""
     names = np.fromiter(map(cache(name_number), shots.names.tolist()), np.int64, len(shots))
-    return np.asarray(shots.folder ^ names ^ shots.bundle ^ events)
+    for_people = np.log(shots.claim / shots.merit)
+    kinds = shots.folder ^ names ^ shots.bundle ^ (2 * events + (for_people > _OF_PEOPLE))
+    return Looks(_PER_APPEAL * shots.appeal - for_people, kinds)
 
 
 def share_base(unseen: int, *parts: Ledger) -> int:

@@ -3,7 +3,7 @@
 The sampler picks as if there were no appeal. Each pick then gives its place to a look-alike that is more appealing.
 """
 
-from dataclasses import dataclass
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +13,17 @@ from rics_plugin.signals.similarity.neighbours import CLOSEST, Neighbours
 
 _ALIKE = 0.25  # a cosine
 _NEAR = 0.3  # of the similarity between the pick and its closest neighbour
-_PER_DISTANCE, _MARGIN = 1.5, 0.05  # in appeal
-_AS_LIKED, _SHOWN = 0.8, 0.5
+_PER_DISTANCE, _MARGIN = 2.5, 0.05  # logarithms of a claim
+_AS_LIKED = 0.8  # of the pick's popularity
+_SHOWN = 0.5  # a rival must not be this much less likely to show a thing
 
 
 class Looks(NamedTuple):
-    appeal: Floats  # with a spread of about 1; NaN where it is no judge
+    appeal: Floats  # counts as the logarithm of a claim does; NaN where it is no judge
     kind: Ints  # a shot can take the place only of one with the same
 
 
-@dataclass(frozen=True)
-class Rivals:
+class Rivals(NamedTuple):
     """For each shot the look-alikes that may take its place, and by how much each is ahead, as a logarithm."""
 
     neighbours: Neighbours
@@ -42,34 +42,37 @@ class Rivals:
 
 
 class Swaps:
+    """Follows one ranking. `claims` are the factors by which the sampler weighs the shots of the `pool`."""
+
     def __init__(self, rivals: Rivals | None, claims: Floats, pool: Mask, kept: Mask) -> None:
         self._rivals, self._claims, self._pool, self.taken = rivals, claims, pool, kept.copy()
-        self._has_rival = ((rivals.leads > 0).any(axis=1) if rivals else np.zeros_like(pool)).tolist()
+        self._has_rival = np.zeros_like(pool) if rivals is None else np.asarray((rivals.leads > 0).any(axis=1))
         self._in_place_of: dict[int, int] = {}
 
-    def for_pick(self, pick: int) -> int:
-        """The shot to keep. A pick that is kept already, in the place of another, brings that one back."""
+    def _free(self, pick: int) -> int:
+        """A pick that is kept already, in the place of another, brings that one back."""
         while self.taken[pick]:
             pick = self._in_place_of[pick]
+        return pick
+
+    def for_pick(self, pick: int) -> int:
+        """The shot to keep."""
+        best = pick = self._free(pick)
         if not (self._rivals and self._has_rival[pick]):
             return pick
-        (_, found, similarities, _), leads, subjects = (
-            self._rivals.neighbours,
-            self._rivals.leads[pick],
-            self._rivals.subjects,
-        )
-        best, ahead = pick, 0.0
-        for place in np.flatnonzero(leads > 0).tolist():
+        (_, found, similarities, _), leads, subjects = self._rivals
+        ahead = 0.0
+        for place in np.flatnonzero(leads[pick] > 0).tolist():
             rival = int(found[pick, place])
-            if not self._pool[rival] or self.taken[rival]:
+            if self.taken[rival] or not self._pool[rival]:
                 continue
-            lead = leads[place] + np.log(self._claims[rival] / self._claims[pick])
-            has_closer_keeper = self.taken[found[rival, similarities[rival] > similarities[pick, place]]].any()
-            if lead > ahead and not has_closer_keeper and not (subjects[pick] - subjects[rival] > _SHOWN).any():
+            lead = leads[pick, place] + math.log(self._claims[rival] / self._claims[pick])
+            if lead <= ahead or self.taken[found[rival, similarities[rival] > similarities[pick, place]]].any():
+                continue  # or a closer keeper stands in for it
+            if not (subjects[pick] - subjects[rival] > _SHOWN).any():
                 best, ahead = rival, lead
         return best
 
     def take(self, shot: int, pick: int) -> None:
-        while self.taken[pick]:
-            pick = self._in_place_of[pick]
-        self.taken[shot], self._in_place_of[shot] = True, pick
+        self._in_place_of[shot] = self._free(pick)
+        self.taken[shot] = True

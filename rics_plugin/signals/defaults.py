@@ -8,8 +8,8 @@ from rics_plugin.models.head import MATCH, Head
 from rics_plugin.store.ledger import Ledger
 
 GRAPHICS = ("screenshot", "meme")
-_GRAPHIC, _SPOILT = 0.15, 0.7  # their favour
-_SUSPECT, _SURE = 0.05, 0.2  # one photo in a hundred reaches the first
+_GRAPHIC, _SPOILT = 0.3, 0.7  # their favour
+_SUSPECT, _SURE = 0.07, 0.2  # one photo in a hundred reaches the first
 _FINE_FROM, _PER_APPEAL = 0.5, 2  # a fine landscape is like a phone's wallpaper
 _FULL_FOLDER, _FULL_FROM, _FOLDER_LOGIT = (0.5, 0.8), 10, 3
 
@@ -20,7 +20,7 @@ def graphic_chances(shots: Ledger, vectors: Vectors, head: Head | None, atlas: A
         return np.zeros(len(shots))
     logits = np.logaddexp(*head.logits(vectors, GRAPHICS).T)
     if atlas:
-        is_sure = sigmoid(logits) > 0.9
+        is_sure = sigmoid(logits) >= MATCH
         logits -= _PER_APPEAL * (atlas.appeal(vectors) - _FINE_FROM).clip(0) * ~is_sure
     logits[~np.isnan(shots.exposure_bias) | (shots.names != "")] = -np.inf  # a camera took it, or it shows someone
     _, folders, sizes = np.unique(shots.folder, return_inverse=True, return_counts=True)

@@ -11,6 +11,7 @@ from rics_plugin.core.marks import Face
 
 # In the units of `frame_scores`, where 0.1 is a tenth more detail. A blink outweighs all else.
 _BLINK, _SMILE, _SOFTNESS = 1.0, 0.6, 1.0
+SURE_BLINK = 0.3  # a smaller gap between two photos' eyes is not put into words as one
 _HIDDEN = 0.3  # a face that other takes show
 _OTHERS = 0.3  # how much the other faces count beside the worst
 

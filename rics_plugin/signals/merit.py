@@ -9,16 +9,19 @@ from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors
 from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.head import Head
 from rics_plugin.signals.evidence import Evidence
-from rics_plugin.signals.faces import portrait
+from rics_plugin.signals.faces import SURE_BLINK, portrait
 from rics_plugin.signals.similarity.neighbours import CLOSEST, Neighbours, cosines
 from rics_plugin.signals.similarity.space import Space
 from rics_plugin.store.ledger import Basis, Ledger
 
-_MAYBE_PEOPLE = 0.15
+MAYBE_PEOPLE = 0.15
+_INTIMATE, _VERY_INTIMATE, _PORTRAIT_CLAIM = 0.8, 1.8, 2.0
 # A photo is of a sitting if it has a look-alike from the same half hour, or a very close one from any time.
 _SITTING_SECONDS, _ALIKE, _VERY_ALIKE = 1800, 0.6, 0.8
 _RIVAL = (0.3, 0.6)  # within a sitting, from the first cosine on it is a rival, and from the second fully
-_BY_FACES, _NO_FACE, _MOST, _WORTH_SAYING = 6.0, 0.3, 2.5, 0.5  # the last two are logarithms of the merit
+_BY_FACES, _NO_FACE = 6.0, 0.3
+# Logarithms of the merit. The best of a sitting must not be so far ahead that all its near twins stay too.
+_LEAST, _BEST, _WORTH_SAYING = -5.0, 0.3, 0.7
 _LEAN, _PEOPLE_APPEAL = 0.05, 1.5  # a plain snapshot of a grandmother matters as much as a fine sunset
 
 
@@ -31,13 +34,17 @@ class Flaw(IntEnum):
     FACE = 3
 
 
-def _chance_of_people(shots: Ledger, vectors: Vectors, head: Head | None) -> Floats:
-    seen = head.probabilities(vectors, ["person"])[:, 0] if head and "person" in head.names else _MAYBE_PEOPLE
-    return np.where(shots.names != "", 1.0, seen)
+def chance_of_people(vectors: Vectors, head: Head | None) -> Floats:
+    if head and "person" in head.names:
+        return head.probabilities(vectors, ["person"])[:, 0]
+    return np.full(len(vectors), MAYBE_PEOPLE)
 
 
-def may_show_people(shots: Ledger, vectors: Vectors, head: Head | None) -> Mask:
-    return _chance_of_people(shots, vectors, head) >= _MAYBE_PEOPLE
+def portrait_claims(shots: Ledger, vectors: Vectors, head: Head | None, atlas: Atlas | None) -> Floats:
+    """A factor on each shot's claim. One photo of a couple matters more than the best of ten of a lake."""
+    intimacy = atlas.intimacy(vectors) if atlas else np.zeros(len(shots))
+    share = np.interp(intimacy, (_INTIMATE / 2, _VERY_INTIMATE), (0, 1)) * chance_of_people(vectors, head)
+    return np.asarray(_PORTRAIT_CLAIM ** np.maximum(share, (shots.names != "") / 2))
 
 
 def with_merits(
@@ -46,20 +53,24 @@ def with_merits(
     """Works them out for the `unjudged` shots and their close look-alikes."""
     if not unjudged.any():
         return shots
-    neighbours, people = space.among(shots.leader == shots.id), _chance_of_people(shots, space.vectors, head)
+    neighbours, people = space.among(shots.leader == shots.id), chance_of_people(space.vectors, head)
     closest = neighbours.found[:, 1:CLOSEST]
     bars = np.where(_is_soon(shots.taken[:, None], shots.taken[closest]), _ALIKE, _VERY_ALIKE)
     is_alike = (neighbours.cosines[:, 1:] >= bars) & neighbours.members[:, None]
-    sits = is_alike.any(axis=1) & (people >= _MAYBE_PEOPLE) & shots.available
+    is_close = (people >= MAYBE_PEOPLE) & (atlas.intimacy(space.vectors) >= _INTIMATE if atlas else True)
+    sits = is_alike.any(axis=1) & (is_close | (shots.boxes != "")) & shots.available
     is_due = unjudged | ((is_alike & unjudged[closest]).any(axis=1) & (shots.basis > Basis.EARLIER) & ~shots.gone)
-    leads, is_portrait = _leads(np.flatnonzero(is_due & sits), sits, shots.taken, neighbours, space.vectors, evidence)
+    rows = np.flatnonzero(is_due & sits)
+    leads, best, is_portrait = _leads(rows, sits, shots.taken, neighbours, space.vectors, evidence)
 
     appeal = atlas.appeal(space.vectors) if atlas else np.zeros(len(shots))
     lean = _LEAN * (appeal + people * (_PEOPLE_APPEAL - appeal).clip(0))
+    flaws = 1 + leads.argmin(axis=0)
+    flaws[(flaws == Flaw.EYES) & (leads[0] > -_BY_FACES * SURE_BLINK)] = Flaw.FACE
     columns = {
         "appeal": np.where(is_portrait, np.nan, appeal),
-        "merit": np.exp(lean + leads.sum(axis=0).clip(-_MOST, _MOST)),
-        "flaw": np.where(leads.sum(axis=0) < -_WORTH_SAYING, 1 + leads.argmin(axis=0), Flaw.NONE),
+        "merit": np.exp(lean + (leads.sum(axis=0) - (best - _BEST).clip(0)).clip(_LEAST)),
+        "flaw": np.where(leads.sum(axis=0) < -_WORTH_SAYING, flaws, Flaw.NONE),
     }
     return replace(shots, **{name: np.where(is_due, own, shots.columns[name]) for name, own in columns.items()})
 
@@ -70,8 +81,8 @@ def _is_soon(one: Floats, other: Floats) -> Mask:
 
 def _leads(
     rows: Ints, sits: Mask, taken: Floats, neighbours: Neighbours, vectors: Vectors, evidence: Evidence
-) -> tuple[Floats, Mask]:
-    """By how much the qualities of each of `rows` exceed its rivals' mean, and which shots have faces."""
+) -> tuple[Floats, Floats, Mask]:
+    """How far each of `rows` is ahead of its rivals' mean in each quality, and the best of them in all. And faces."""
     rivals = neighbours.found[rows]
     pairs, weights = np.nonzero(sits[rivals] & (rivals != rows[:, None])), np.zeros(rivals.shape)
     ours, theirs = rows[pairs[0]], rivals[pairs]
@@ -87,4 +98,8 @@ def _leads(
     ahead[2] -= _NO_FACE * ~has_faces[rows, None]
     weighed = (ahead * weights * has_faces[rivals]).sum(axis=2) / (weights * is_seen[rivals]).sum(axis=1).clip(1)
     leads[:, rows] = _BY_FACES * weighed * is_seen[rows]
-    return leads, has_faces
+    best = leads.sum(axis=0)
+    best[rows] -= (
+        _BY_FACES * (ahead.sum(axis=0) * (weights > 0) * has_faces[rivals]).min(axis=1, initial=0) * is_seen[rows]
+    )
+    return leads, best, has_faces

@@ -115,7 +115,8 @@ class _Fields(Generic[Int, Float, Flag, Text]):
     flaw: Int = _column(np.int8)  # see `merit.Flaw`
     learnt: Float = _column(np.float32, 1)  # a factor on its popularity, from the user's marks on other photos
     # The decision.
-    favour: Float = _column(np.float32, 1)
+    favour: Float = _column(np.float64, 1)
+    claim: Float = _column(np.float32, 1)  # its merit, and more for a portrait
     is_dear: Flag = _column(bool)  # it shows someone whom the user loves
     correction: Int = _column(np.int8, Correction.NONE)
     popularity: Float = _column(np.float32, 1)

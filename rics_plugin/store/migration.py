@@ -77,6 +77,7 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
             db.execute(statement)
         _read_faces(catalogue)
     _from_format_5(db)
+    _note_favours(catalogue)
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     catalogue.commit()
     db.execute("VACUUM")  # or the dropped tables would keep their room
@@ -92,6 +93,14 @@ def _from_format_5(db: Connection) -> None:
         for interest in stored.get("interests", ()):
             interest |= {"unsure": 0, "unsure_keep": 0, "people": []}
         db.put("notes", name, json.dumps(stored))
+
+
+def _note_favours(catalogue: Catalogue) -> None:
+    """They are part of the popularity, and without interests all of it. Ranks need them before the next pass."""
+    for (folder, root), slot in product(catalogue.roots.known().items(), Slot):
+        store, prefix = DecisionStore(catalogue, slot), os.path.join(folder, "")
+        if (choice := store.choice()) and not choice.interests and len(part := store.part(root, prefix)):
+            store.save_part(root, prefix, replace(part, favour=part.popularity.astype(float).round(6)))
 
 
 def _rebuild_path_tables(catalogue: Catalogue, version: int) -> None:

@@ -27,7 +27,7 @@ def test_the_sharp_frame_wins_over_lighter_ones(library, budget):
 def test_frames_are_inspected_once_and_moving_them_away_changes_nothing(library, monkeypatch):
     shaky_burst(library)
     library.run()
-    monkeypatch.setattr(Evidence, "_pool", property(lambda self: pytest.fail("looked at again")))
+    monkeypatch.setattr(Evidence, "_inspector", lambda self: pytest.fail("looked at again"))
     library.move_archive_away()
     shoot(library, [picture(2, (1600, 1200))], name="new", start=600)
     assert library.run()["written"] == 1

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from PIL import ImageDraw
 
+from benchmarks.best import FACE_MODEL
 from benchmarks.bursts import blurred, exif_at, lit
 from benchmarks.harness import DATA
 from benchmarks.repeats import text_page
@@ -91,7 +92,11 @@ def test_a_long_burst_by_hand_is_no_time_lapse(library):
 @needs_data
 def test_real_series_are_thinned_by_a_third_and_hold_no_set(library):
     shutil.copytree(DATA / "takes", library.root, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    library.configure(face_model=FACE_MODEL)
     summary = library.run("--dry-run")
     assert summary["archive"] >= summary["photos"] / 3 and summary["sets"] == 0
+    with_people = {f"{number}.jpg" for number in (10, 11, 12)}
     for shot in library.json("list", "--archive", "--dry-run"):
         assert Path(shot["path"]).parent == Path(shot["stand_in"]).parent, "covered by another series"
+        if Path(shot["path"]).parent.name == "forest":
+            assert len({Path(shot[key]).name in with_people for key in ("path", "stand_in")}) == 1

@@ -1,7 +1,13 @@
 import json
-from pathlib import Path
+from collections import defaultdict
 
+import numpy as np
+import pytest
+
+from rics_plugin.core.arrays import unit
+from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.fitting.dataset import read_dataset
+from rics_plugin.models.fitting.mapping import fit_atlas
 from tests.support import picture
 
 
@@ -23,13 +29,14 @@ def test_a_head_fitted_from_coco_annotations_steers_the_choice(library, tmp_path
         library.configure(keep=6, interests={"animals": score}, focus=1)
         library.run()
         assert sum(int(name[:3]) % 5 == 0 for name in library.tagged("keep")) == triangles
-    library.configure(interests={"sunsets": 1})
-    result = library.rics("run")
-    assert result.status == 2 and "without captions" in result.err
 
-    captions = [{"image_id": seed, "caption": "Many squares." if seed % 5 else "A sunset."} for seed in range(100, 160)]
-    file.with_name("captions_val.json").write_text(json.dumps(annotations | {"annotations": captions}))
-    assert library.json("fit", file)["phrases"]
-    library.run()
-    found = [int(Path(shot["path"]).stem) for shot in library.json("search", "sunsets", "--limit", 8)]
-    assert sorted(found) == list(range(0, 40, 5))
+
+def test_an_atlas_learns_what_siglip_would_say(tmp_path):
+    random = np.random.default_rng(0)
+    vectors, turn = unit(random.normal(size=(600, 16))), np.linalg.qr(random.normal(size=(24, 16)))[0].T
+    meanings = defaultdict(lambda: unit(random.normal(size=16) @ turn))
+    fit_atlas(vectors, vectors @ turn, lambda texts: np.array([meanings[own] for own in texts])).save(tmp_path / "a")
+    atlas = Atlas.read(tmp_path / "a")
+    assert np.allclose(np.column_stack([vectors, np.ones(600)]) @ atlas.to_siglip, vectors @ turn, atol=0.05)
+    assert atlas.appeal(vectors).std() == pytest.approx(1, abs=0.01)
+    assert atlas.word_for(atlas.words[[atlas.names.index("forests")]] @ turn.T) == "forests"

@@ -2,6 +2,7 @@ import contextlib
 import hashlib
 import json
 import shutil
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -76,8 +77,10 @@ def test_a_named_model_stays_with_its_first_weights(publish):
 def test_a_gpu_is_neither_used_nor_pinned_with_other_weights_than_an_older_export(publish, monkeypatch):
     publish(OLD, trained(0))
     exported = Network(TINY.name)
-    monkeypatch.setattr(network.CpuEmbedder, "__init__", lambda self, file: None)
-    monkeypatch.setattr(network.CpuEmbedder, "embed", lambda self, image: exported.embed([image])[0])
+    session = SimpleNamespace(
+        get_inputs=lambda: [SimpleNamespace(name="pixels")], run=lambda _, inputs: [exported.embed(inputs["pixels"])]
+    )
+    monkeypatch.setattr("rics_plugin.models.export.open_session", lambda file: session)
     publish(NEW, trained(1))
     with pytest.raises(RicsError, match="its vectors are not those of"):
         network.like_export(TINY, Network(TINY.name))

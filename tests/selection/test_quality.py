@@ -1,8 +1,9 @@
 """The floors for the quality of the choice, on public photo sets."""
 
+import numpy as np
 import pytest
 
-from benchmarks import bursts, paper, quality, taste
+from benchmarks import best, bursts, paper, quality, taste
 from benchmarks.coco import CocoLibrary
 from benchmarks.harness import workspace
 from tests.support import needs_data
@@ -67,3 +68,30 @@ def test_a_sentence_steers_the_choice_and_an_absent_interest_does_not():
 
 def test_accidents_do_not_win_for_being_unusual():
     assert bursts.accidents_kept(160) == (16, 0)
+
+
+def test_the_portraits_that_stay_are_those_that_people_rank_high():
+    with workspace() as work:
+        places, leads = best.portraits(work)
+    assert sum(places) / 5 <= 13
+    assert np.mean([lead > 0 for lead in leads if abs(lead) >= best.CLEAR_PLACES]) >= 0.75
+
+
+def test_the_more_beautiful_photo_of_a_subject_stays():
+    with workspace() as work:
+        found = best.beauty(work)
+    assert found.of_clear_pairs >= 0.7 and found.lost <= found.subjects / 7
+
+
+def test_people_and_old_scans_outrank_screenshots_and_memes():
+    with workspace() as work:
+        found = best.clutter(work, own_folders=True, seed=1)
+    assert found.kept <= 4 and found.scans_kept >= 6
+
+
+def test_information_retained_does_not_rise_with_focus(coco):
+    retained = []
+    for focus in (0, 0.5, 1):
+        coco.work.configure(keep="10%", interests={"animal": 1}, focus=focus)
+        retained.append(coco.work.rics("run", "--dry-run")["information_retained"])
+    assert retained == sorted(retained, reverse=True)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from rics_plugin.grouping.relations import Relations
 from rics_plugin.selection.choice import KEEPER_BONUS, Collection, Memory, choose, stand_ins, with_bundles
-from rics_plugin.selection.coverage import Coverage, Served
+from rics_plugin.selection.coverage import Coverage, Groups, Served
 from rics_plugin.selection.paper import Lottery
+from rics_plugin.selection.swaps import Looks
 from rics_plugin.signals.similarity.space import Space
 from tests.vectors import scenes, seeds
 
@@ -130,3 +131,15 @@ def test_sets_stay_whole_within_the_budget(seed, budgets, sampler):
         assert all(len(set(kept[whole == number])) == 1 for number in range(6))
         assert kept.sum() == budget and kept[shots.pinned].all()
         assert (pick(shots, budget, kept) == kept).all()
+
+
+@given(seeds, st.integers(25, 130), st.integers(25, 130))
+def test_appeal_only_swaps_so_budgets_stay_nested_and_every_group_keeps_a_photo(seed, one, other):
+    plain, random = library(seed), np.random.default_rng(seed)
+    folder = random.integers(0, 3, 150)
+    looks = Looks(3 * random.normal(size=150), folder)
+    shots = replace(plain, event=np.full(150, -1), duties=[Groups.of(folder)], looks=looks)
+    smaller, larger = (pick(shots, budget) for budget in sorted((one, other)))
+    assert smaller.sum() == min(one, other) and not (smaller & ~larger).any() and set(folder[smaller]) == {0, 1, 2}
+    assert looks.appeal[smaller].sum() >= looks.appeal[pick(replace(shots, looks=None), min(one, other))].sum() - 1e-6
+    assert np.array_equal(pick(shots, min(one, other), smaller), smaller)

@@ -9,6 +9,7 @@ Each archive holds drawn photos and the state that a release made of them, with 
    `--keep 5` that is yet to be carried out. `expected.json` is what the commands printed.
 4. Under `keep: 3`, with dated photos and a face in `1.jpg`. A pass for Immich, where `6.jpg` is a favourite, was
    followed by one for digiKam, whose database gave `2.jpg` two stars.
+5. Under `keep: 4` and `interests: {Mia: 1, kite: 0.5}`, with a dry run of `--keep 3`. Every third photo names Mia.
 """
 
 import contextlib
@@ -49,7 +50,7 @@ def as_if_never_moved(library):
                 db.execute("UPDATE files SET mtime_ns = ?, ctime_ns = ? WHERE path = ?", values)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 @pytest.mark.parametrize("slot", [[], ["--dry-run"]], ids=["in force", "dry run"])
 def test_commands_that_only_read_work_before_the_first_pass(library, tmp_path, version, slot):
     unpack(version, tmp_path)
@@ -74,12 +75,12 @@ def test_format_3(library, tmp_path, monkeypatch):
     as_if_never_moved(library)
     library.configure(keep="50%", host="none")
     expected = json.loads((tmp_path / "expected.json").read_text().replace("/former", str(tmp_path)))
-    expected["status"] = {"hosts": [], "written_for": ""} | expected["status"]
     for arguments, printed in expected.items():
-        assert library.json(*arguments.split()) == printed, arguments
+        found = library.json(*arguments.split())
+        assert (found if isinstance(found, list) else {key: found[key] for key in printed}) == printed, arguments
     monkeypatch.setattr(reader, "embed_files", lambda *_: pytest.fail("read again"))
-    monkeypatch.setattr(Evidence, "_pool", property(lambda self: pytest.fail("looked at again")))
-    summary, steady = library.run(), set(PassReport._fields) - {"finished", "hosts", "written_for"}
+    monkeypatch.setattr(Evidence, "_inspector", lambda self: pytest.fail("looked at again"))
+    summary, steady = library.run(), expected["status"].keys() & set(PassReport._fields) - {"finished", "notes"}
     assert {name: summary[name] for name in steady} == {name: expected["status"][name] for name in steady}
 
 
@@ -105,6 +106,28 @@ def test_format_4(library, tmp_path, monkeypatch):
     assert "Rating>2<" in repaired and "2024-05" not in repaired
 
 
+def test_format_5_keeps_its_decisions_until_a_fresh_ranking_is_asked_for(library, tmp_path, no_phrases):
+    unpack(5, tmp_path)
+    as_if_never_moved(library)
+    library.configure(keep=4, host="none", interests={"Mia": 1, "kite": 0.5})
+    assert "Mia (phrase)" in library.rics("status").out.decode()
+    summary = library.run()
+    assert (summary["embedded"], summary["written"]) == (0, 0)
+    assert "fresh ranking" in summary["notes"][0] and "Mia (person Mia)" in library.rics("status").out.decode()
+    assert library.run("--afresh", "--dry-run")["now_keep"] == 2
+    assert len(library.json("list", "--keep", "--dry-run", "--changed")) == 2
+    assert library.run()["written"] == 0
+    assert library.run("--afresh")["notes"] == []
+    assert library.tagged("keep") == {"trip/0.jpg", "trip/3.jpg", "trip/6.jpg", "scans/9.jpg"}
+
+
+def test_a_dry_run_of_format_5_is_carried_out(library, tmp_path):
+    unpack(5, tmp_path)
+    library.configure(keep=3, host="none", interests={"Mia": 1, "kite": 0.5})
+    library.run()
+    assert library.tagged("keep") == {"scans/10.jpg", "scans/9.jpg", "trip/7.jpg"}
+
+
 def test_a_dry_run_of_format_3_is_carried_out(library, tmp_path):
     unpack(3, tmp_path)
     library.configure(keep=5, host="none")
@@ -113,7 +136,7 @@ def test_a_dry_run_of_format_3_is_carried_out(library, tmp_path):
     assert library.tagged("keep") == {own["path"].removeprefix("/former/photos/") for own in shown}
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_a_migration_that_fails_leaves_the_state_as_it_was(tmp_path, monkeypatch, version):
     def dump():
         with contextlib.closing(sqlite3.connect(tmp_path / "state/catalogue.sqlite")) as db:

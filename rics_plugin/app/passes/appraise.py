@@ -14,6 +14,7 @@ from rics_plugin.core.arrays import Floats, Mask
 from rics_plugin.models.siglip import SIGLIP, phrase_vectors
 from rics_plugin.signals.base import Workbench, all_signals, favour_of
 from rics_plugin.signals.defaults import default_favour, graphic_chances, how_spoilt_photos
+from rics_plugin.signals.merit import portrait_claims
 from rics_plugin.signals.taste.learning import learn
 from rics_plugin.signals.taste.phrases import SHORTLIST, PhraseFinder
 from rics_plugin.signals.taste.second_look import SecondLook, keep_looks
@@ -63,7 +64,9 @@ class Appraiser:
         is_unwanted = appraisal.popularity * shots.learnt < _WORTH_APPLYING
         usual = default_favour(graphic * is_unwanted, how_spoilt_photos(shots, vectors, taste.head))
         favour = favour_of(shots, self.bench.catalogue.measurements, all_signals(), usual)
-        shots = replace(shots, favour=favour, popularity=appraisal.popularity * shots.learnt * favour)
+        has_likes = appraisal.popularity.max() > 1  # which then say what comes first
+        claim = shots.merit * (1 if has_likes else portrait_claims(shots, vectors, taste.head, taste.atlas))
+        shots = replace(shots, favour=favour, claim=claim, popularity=appraisal.popularity * shots.learnt * favour)
         seen, looked_again = len(shots.present) - lacking if taste.phrases else None, is_guess & ~fresh & (not lacking)
         return Appraised(shots, appraisal, graphic, learnt.lessons, untaught, seen, looked_again, notes)
 

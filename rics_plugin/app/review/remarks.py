@@ -55,8 +55,8 @@ class Remarks:
             yield "It shows someone whom you love, so it comes before other photos."
         if entry.flaw:
             yield _FLAWS[Flaw(entry.flaw)]
-        elif entry.merit >= _NOTABLE:
-            yield "It came out better than the photos like it."
+        elif entry.claim >= _NOTABLE * entry.merit:
+            yield "People are its subject, which speaks for it."
         if entry.stand_in and self._shots.appeal[self._shots.id == entry.stand_in][0] > entry.appeal + _MORE_APPEAL:
             yield "Its stand-in is the more appealing photo."
         if max(entry.learnt, 1 / entry.learnt) >= _NOTABLE:

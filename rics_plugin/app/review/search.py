@@ -28,6 +28,9 @@ def by_text(outcome: Outcome, text: str, wanted: Mask) -> Floats:
     shots, people = outcome.ledger.present, People(outcome.ledger.present)
     subject = read_subject(Interest(text, 1, "about", "phrase", ""), outcome.head, people.names)
     wanted = wanted & np.all([people.showing(own) for own in subject.people], axis=0)
+    if not outcome.head and subject.kind != "person":
+        remedy = "run `rics fit DATASET` first"
+        raise UsageError(f"a search by text needs a head for model {outcome.choice.model}: {remedy}")
     scores: Floats = np.ones(len(shots))
     if subject.kind == "category" and outcome.head:
         scores = outcome.head.probabilities(outcome.matrix.vectors(shots.vector), [subject.name])[:, 0]

@@ -12,6 +12,10 @@ _RIDGE = 0.7  # for vectors scaled to unit spread
 _TRAITS = (
     (("a good photo", "a stunning professional photograph"), ("a bad photo", "a poor amateur snapshot")),
     (("a photo of a child", "a photo of a little kid"), ("a photo of an adult", "a photo of a grown-up")),
+    (
+        ("a portrait of a person", "a photo of people smiling at the camera"),
+        ("a photo of a place", "a photo of a crowd from behind"),
+    ),
 )
 _SUBJECTS = """
     flowers, plants, trees, forests, gardens, parks, fields, mountains, glaciers, snow, deserts, lakes, rivers,

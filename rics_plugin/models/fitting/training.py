@@ -11,6 +11,7 @@ from rics_plugin.models.head import Head, feature_energies
 
 # All are for vectors scaled to unit spread, so that they suit every model.
 _INVERSE_PENALTY, _CLUTTER_INVERSE_PENALTY = 4.0, 50.0
+_MEME_INVERSE_PENALTY = 15.0  # real ones are far more varied than those that are drawn
 _HIDDEN, _EPOCHS, _FEWEST_STEPS, _BATCH, _RATE = 768, 25, 300, 128, 2e-3
 
 
@@ -25,7 +26,8 @@ def fit_head(vectors: Floats, labels: Mapping[str, Mask], drawn: Floats, clutter
     linear, biases = _logistic(photos, truth, _INVERSE_PENALTY)
     hidden, on_hidden, more_biases = _two_layers(photos, truth)
     hidden[:, :-1] /= spread
-    clutter_linear, clutter_biases = _logistic((everything - centre) / spread, is_clutter, _CLUTTER_INVERSE_PENALTY)
+    penalties = [_MEME_INVERSE_PENALTY if name == "meme" else _CLUTTER_INVERSE_PENALTY for name in clutter]
+    clutter_linear, clutter_biases = _logistic((everything - centre) / spread, is_clutter, penalties)
     return Head(
         [*labels, *clutter],
         centre,
@@ -37,7 +39,7 @@ def fit_head(vectors: Floats, labels: Mapping[str, Mask], drawn: Floats, clutter
     )
 
 
-def _logistic(features: Floats, truth: Mask, inverse_penalty: float) -> tuple[Floats, Floats]:
+def _logistic(features: Floats, truth: Mask, inverse_penalty: float | list[float]) -> tuple[Floats, Floats]:
     inputs, targets = (torch.tensor(array, dtype=torch.float32) for array in (features, truth))
     weights = torch.zeros(truth.shape[1], features.shape[1], requires_grad=True)
     biases = targets.mean(dim=0).logit(1e-4).requires_grad_()
@@ -46,7 +48,7 @@ def _logistic(features: Floats, truth: Mask, inverse_penalty: float) -> tuple[Fl
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
         total = binary_cross_entropy_with_logits(inputs @ weights.T + biases, targets, reduction="sum")
-        total = total + weights.square().sum() / (2 * inverse_penalty)
+        total = total + (weights.square().sum(dim=1) / (2 * torch.tensor(inverse_penalty))).sum()
         total.backward()
         return total
 

@@ -22,11 +22,11 @@ class PhraseFinder:
         self._look, self._vectors, self._phrases, self._seen = look, vectors, phrases, look.cosines(phrases)
         self._priors = atlas.to_siglip @ phrases.T if atlas else np.zeros((vectors.shape[1] + 1, len(phrases)))
 
-    def _estimates(self, rows: Ints) -> Floats:
+    def _estimates(self, rows: Ints, looked_at: Ints) -> Floats:
         """The atlas knows only everyday photos, so the looks correct it: a ridge regression on its errors."""
         directions = self._priors.astype(np.float32)
         for direction, seen in zip(directions.T, self._seen.T, strict=True):
-            known = np.flatnonzero(seen)
+            known = looked_at[seen[looked_at] != 0]
             known = known[np.argsort(-seen[known], kind="stable")]
             others = known[_TEACHERS:]
             teachers = np.concatenate([known[:_TEACHERS], others[:: len(others) // _TEACHERS + 1]])
@@ -36,22 +36,26 @@ class PhraseFinder:
         return per_row(some(self._vectors, rows), lambda block: block @ directions[:-1] + directions[-1])
 
     def shortlist(self, wanted: Mask, looks: int, keep: Callable[[dict[bytes, Floats]], None]) -> None:
-        """Takes so many looks at the likeliest of the `wanted` shots. Each round learns from those before."""
-        pool = np.flatnonzero(wanted & self._look.lacking)
-        pool = np.random.default_rng(0).permutation(pool)  # without an atlas, all tie at first
-        rounds = _ROUNDS if len(pool) > looks else 1
-        for _ in range(rounds):
-            if not len(pool := pool[self._look.lacking[pool]]):
-                return
-            in_turn = np.argsort(-self._estimates(pool), axis=0, kind="stable")[:_POOL].ravel()
-            pool = pool[in_turn[np.sort(np.unique(in_turn, return_index=True)[1])]] if rounds > 1 else pool
-            for shots, vector in self._look.take(pool[: looks // rounds], keep):
+        """Sees to it that so many of the likeliest `wanted` shots have had the look.
+
+        Each round learns from those before and from no other looks, so a second call finds all that it needs.
+        """
+        pool = np.random.default_rng(0).permutation(np.flatnonzero(wanted))  # without an atlas, all tie at first
+        rounds, listed = _ROUNDS if len(pool) > looks else 1, pool[:0]
+        for _ in range(rounds if self._look.lacking[wanted].any() else 0):
+            if rounds > 1:
+                in_turn = np.argsort(-self._estimates(pool, listed), axis=0, kind="stable")[:_POOL].ravel()
+                pool = pool[in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:_POOL]]
+            batch, pool = np.split(pool, [looks // rounds])
+            listed = np.append(listed, batch)
+            for shots, vector in self._look.take(batch[self._look.lacking[batch]], keep):
                 self._seen[shots] = self._phrases @ vector
 
     def chances(self) -> Floats:
         """That each shot shows each phrase."""
         cosines, best = self._seen.copy(), self._seen.max(axis=0)
-        if len(unseen := np.flatnonzero(~self._seen.any(axis=1))):
-            cosines[unseen] = self._estimates(unseen).clip(max=best - _SOFTNESS if self._seen.any() else 1)
+        if len(unseen := np.flatnonzero(~(is_seen := self._seen.any(axis=1)))):
+            estimates = self._estimates(unseen, np.flatnonzero(is_seen))
+            cosines[unseen] = estimates.clip(max=best - _SOFTNESS if is_seen.any() else 1)
         margins = cosines - (_SHARE_OF_BEST * best).clip(*_BARS)
         return np.asarray(sigmoid(margins / _SOFTNESS) * np.where(best >= _PRESENT, 1, _ABSENT))

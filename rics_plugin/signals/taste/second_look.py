@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from rics_plugin.config import Settings
-from rics_plugin.core.arrays import Floats, Ints, Mask, at_rows, per_row
+from rics_plugin.core.arrays import Floats, Ints, Mask, at_rows, per_row, widen
 from rics_plugin.models.model import Model
 from rics_plugin.models.siglip import SIGLIP, WIDTH
 from rics_plugin.signals.base import Workbench
@@ -63,7 +63,8 @@ class SecondLook:
         asked = [Question(SECOND_LOOK, unpack(self._shots.files[row])[:1], [row]) for row in rows.tolist()]
         sights = self._viewing.look_at(asked, "Second look")
         while batch := list(islice(sights, _KEEP_EVERY)):
-            vectors = {place: np.frombuffer(sight.finding or bytes(4 * WIDTH), np.float32) for place, sight in batch}
+            found = {place: np.frombuffer(sight.finding or bytes(4 * WIDTH), np.float32) for place, sight in batch}
+            vectors = {place: widen(own.astype(np.float16)) for place, own in found.items()}  # as they are stored
             keep({asked[place].files[0][1]: vector for place, vector in vectors.items()})
             for place, vector in vectors.items():
                 self.lacking[shots := np.flatnonzero(self._shots.vector == self._shots.vector[rows[place]])] = False

@@ -14,6 +14,7 @@ import yaml
 from rics_plugin.config import Settings
 from rics_plugin.config.schema import MAX_PHRASE
 from rics_plugin.core.arrays import Floats, Mask, Vectors, in_blocks, sigmoid, spread_sample
+from rics_plugin.core.errors import UsageError
 from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.categories import CATEGORIES, CLUTTER, JARGON, category_of, plain
 from rics_plugin.models.head import MATCH, Head, feature_energies
@@ -63,9 +64,12 @@ def read_interests(settings: Settings, head: Head | None, names: Collection[str]
     for source, scores in (("about", reading.scores), ("interests", settings.interests)):
         for text, score in scores.items():
             interest = read_subject(Interest(text, score, source, "phrase", ""), head, names)
+            if not head and score and interest.kind != "person":
+                remedy = "run `rics fit DATASET` first, or use examples"
+                raise UsageError(f"{source}: needs a head for model {settings.model}: {remedy}")
             found[without_names(interest, head)[:2]] = interest
             for close in difflib.get_close_matches(interest.name, CATEGORIES + CLUTTER, 1, 0.8):
-                if head and (source, interest.kind) == ("interests", "phrase") and close not in JARGON:
+                if (source, interest.kind) == ("interests", "phrase") and close not in JARGON:
                     notes.append(f"interests: '{text}' is read as a phrase. Did you mean '{close}'?")
     return [interest for _, interest in sorted(found.items()) if interest.score], notes
 
