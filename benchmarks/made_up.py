@@ -4,6 +4,7 @@ Each scene blends two real photos' vectors with its event's. A scene has a few f
 """
 
 import contextlib
+import io
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from scipy.ndimage import zoom
 
 from benchmarks.harness import DATA, Workspace, vectors_of
@@ -20,11 +22,15 @@ from rics_plugin.core.arrays import unit
 from rics_plugin.library.scan import stamp_of
 from rics_plugin.library.shots import CAMERA, Facts
 from rics_plugin.library.xmp.packet import Packet
+from rics_plugin.models.atlas import Atlas
 from rics_plugin.models.model import Model
 from rics_plugin.signals.evidence import subject_of
 from rics_plugin.signals.findings import EXAMINATION, FINE_SKETCH, PEOPLE, SHARPNESS, TILES, Examination, Inspection
 from rics_plugin.signals.glance import GLANCE_VALUES, Glance
 from rics_plugin.signals.sketches import COLOUR_SIDE, SIDE, Sketch
+from rics_plugin.signals.taste.second_look import keep_looks
+from rics_plugin.store.decisions import DecisionStore
+from rics_plugin.store.ledger import lead_content
 from rics_plugin.store.matrix import FeatureMatrix
 from rics_plugin.store.records import FileRecord, Seed
 from rics_plugin.store.state import writing
@@ -85,6 +91,7 @@ def make_library(work: Workspace, count: int) -> None:
 
 def _make(work: Workspace, count: int, real: np.ndarray) -> None:
     random, seed, clock = np.random.default_rng(1), Seed(Packet().to_bytes(), {}), 1e9
+    Image.new("L", (8, 8)).save(stub := io.BytesIO(), "JPEG", optimize=True)
     views = [zoom(random.uniform(40, 215, (SIDE // 2,) * 2), 2, order=1).ravel() for _ in range(1000)]
     with writing(work.state, [str(work.library)]) as catalogue:
         matrix, put = FeatureMatrix(catalogue, MODEL.identity), catalogue.measurements.put
@@ -96,7 +103,7 @@ def _make(work: Workspace, count: int, real: np.ndarray) -> None:
             # No two views have one outline, as hardly any real photos do.
             tiles, colours = (random.integers(-30, 30, (len(gaps), size))[np.cumsum(~repeats) - 1] for size in (16, 2))
             for row, content in enumerate(contents):
-                (file := folder / f"IMG_{event * EVENT + row:07}.jpg").write_bytes(content)
+                (file := folder / f"IMG_{event * EVENT + row:07}.jpg").write_bytes(stub.getvalue() + content)
                 light = views[shown[row]] + np.kron(tiles[row].reshape(4, 4), np.ones((SIDE // 4,) * 2)).ravel()
                 light = (light + random.integers(-2, 3, SIDE**2)).astype(np.uint8)
                 colour = np.repeat(128 + colours[row], COLOUR_SIDE**2).astype(np.uint8)
@@ -115,6 +122,15 @@ def _make(work: Workspace, count: int, real: np.ndarray) -> None:
             if event % 50 == 0:
                 catalogue.commit()
         catalogue.commit()
+
+
+def lend_second_looks(work: Workspace) -> None:
+    """Made up by the atlas, for all photos."""
+    with writing(work.state, [str(work.library)]) as catalogue:
+        shots, to_siglip = DecisionStore(catalogue).ledger(), Atlas.load(MODEL).to_siglip
+        vectors = FeatureMatrix(catalogue, MODEL.identity).vectors(shots.vector)
+        looks = unit(vectors[:] @ to_siglip[:-1] + to_siglip[-1])
+        keep_looks(catalogue, dict(zip(map(lead_content, shots.files), looks, strict=True)))
 
 
 def _frames_before(repeats: np.ndarray, row: int) -> int:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from benchmarks import daemon, review
 from benchmarks.harness import DATA, Workspace, workspace
-from benchmarks.made_up import make_library
+from benchmarks.made_up import lend_second_looks, make_library
 from benchmarks.meter import Row, Usage, gigabytes, metered, seconds_of
 from rics_plugin.app.configuration import ConfigSource
 from rics_plugin.app.review.outcome import Outcome
 from rics_plugin.app.review.ranking import Ranking
+from rics_plugin.models.siglip import SIGLIP
 from rics_plugin.store.passes import Slot
 from rics_plugin.store.state import writing
 
@@ -77,6 +78,11 @@ def rows(largest: int) -> Iterator[Row]:
         adding = metered(work, "run")
         peaks = f"{gigabytes(base.usage.peak_bytes)}, {gigabytes(adding.peak_bytes)}"
         yield Row(f"{size}: peak memory of that pass, and of one that indexes 200 more", "1.5 GB", peaks)
+        SIGLIP.prepare()
+        searches = [metered(work, "search", phrase).seconds for phrase in ("a misty harbour", "fireworks", "a wedding")]
+        label = f"{size}: `rics search` by a new phrase, before the second look"
+        yield Row(label, "6 s", f"{statistics.median(searches):.1f} s")
+        lend_second_looks(work)
         yield from daemon.rows(work, size)
         yield from review.rows(work, size)
     if largest:

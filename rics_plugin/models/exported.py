@@ -75,13 +75,16 @@ def _processor_kind() -> str:
     return platform.machine() + ("-vnni" if info.exists() and "vnni" in info.read_text() else "")
 
 
-def open_session(file: Path | str) -> Any:
-    """On one thread, since every core has a worker of its own."""
+def open_session(file: Path | str, briefly: bool = False) -> Any:
+    """On one thread, since every core has a worker of its own. For a few calls, tuning takes longer than it saves."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
+    if briefly:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.add_session_config_entry("session.disable_prepacking", "1")
     try:
         return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors derive from Exception directly

@@ -40,15 +40,22 @@ class Siglip(Exported):
         return self.onnx_file.with_suffix(".text.onnx")
 
     @property
+    def text_weights_file(self) -> Path:
+        """Apart from its graph, so that it is mapped and not read."""
+        return self.onnx_file.with_suffix(".text.data")
+
+    @property
     def tokenizer_file(self) -> Path:
         return self.onnx_file.with_suffix(".tokenizer.json")
 
     def is_exported(self) -> bool:
-        return super().is_exported() and self.text_file.exists() and self.tokenizer_file.exists()
+        return super().is_exported() and all(
+            map(Path.exists, (self.text_file, self.text_weights_file, self.tokenizer_file))
+        )
 
     def encode(self, texts: Sequence[str]) -> Floats:
         self.prepare()
-        session = open_session(self.text_file)
+        session = open_session(self.text_file, briefly=True)
         tokens = tokenise(self.tokenizer_file, texts)
         return np.array([session.run(None, {"tokens": own[np.newaxis]})[0][0] for own in tokens])
 

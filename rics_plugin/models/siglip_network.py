@@ -9,6 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import onnx
 import timm
 import torch
 from safetensors import safe_open
@@ -92,6 +93,8 @@ def export(files: tuple[Path, Path]) -> None:
         photos, of_photos = to_onnx(PhotoTower(weights), "pixels", trial_images(SIZE, 4), folder)
         (info := folder / "info.json").write_text(json.dumps({"size": SIZE, **of_photos, "text": of_text}))
         os.replace(shutil.copyfile(tokenizer, folder / "tokenizer.json"), SIGLIP.tokenizer_file)
+        onnx.save(onnx.load(text), text, save_as_external_data=True, location=SIGLIP.text_weights_file.name)
+        os.replace(folder / SIGLIP.text_weights_file.name, SIGLIP.text_weights_file)
         os.replace(text, SIGLIP.text_file)
         os.replace(photos, SIGLIP.onnx_file)
         os.replace(info, SIGLIP.info_file)

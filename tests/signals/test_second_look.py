@@ -9,6 +9,7 @@ import pytest
 
 from rics_plugin.models.siglip import SIGLIP, Siglip
 from rics_plugin.signals.taste import second_look
+from rics_plugin.signals.taste.phrases import SHORTLIST
 from tests.support import needs_data, wait_until, watching
 
 
@@ -56,6 +57,6 @@ def test_a_search_keeps_its_looks_and_the_daemon_completes_them(library, monkeyp
     with watching(library) as (passes, _):
         wait_until(lambda: '"second_look": 51' in passes.read_text())
     first, last = map(json.loads, passes.read_text().splitlines())
-    assert first["second_look"] == 40 and last["written"] <= 2
+    assert first["second_look"] == SHORTLIST and last["written"] <= 2
     assert last["interests"][0]["photos"] == 12 and len(fish & library.tagged("keep")) >= 8
     assert library.run()["written"] == 0 and "second look is complete" in library.rics("status").out.decode()

@@ -148,7 +148,7 @@ def test_a_migration_that_fails_leaves_the_state_as_it_was(tmp_path, monkeypatch
     unpack(version, tmp_path)
     before = dump()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("rics_plugin.store.migration._read_faces", interrupt)
+        patch.setattr("rics_plugin.store.migration._note_favours", interrupt)
         reading(tmp_path / "state").__enter__()
     assert dump() == before
     with reading(tmp_path / "state") as catalogue:

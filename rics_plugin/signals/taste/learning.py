@@ -83,14 +83,14 @@ def _lesson(
     found = [*_categories(vectors, head, sample, marked, opposed), *_regions(vectors, sample, marked, opposed)]
     shares, hits, against = np.array([(own.share, own.inside.sum(), own.opposed) for own in found]).T
     shares = shares.clip(1 / len(sample), 1 - 1 / len(sample))
-    # Marks for it and none against it both speak for a subject.
-    chance = scipy.special.bdtrc(hits - 1, len(marked), shares) * scipy.special.bdtr(against, len(opposed), shares)
+    chance = scipy.special.bdtrc(hits - 1, len(marked), shares)
     excess = (hits + 0.5) / (len(marked) - hits + 0.5) * (1 - shares) / shares
     # Whoever culls a subject stars some of its photos and rejects others.
     is_clear = (hits >= _FEWEST_MARKS) & (excess >= _LEAST_EXCESS)
     is_clear &= hits / len(marked) >= _LEAST_EXCESS * against / max(1, len(opposed))
-    best = int(np.where(is_clear, chance, 1).argmin())
-    if not is_clear[best] or chance[best] * len(found) > _BY_CHANCE:
+    # That the marks of the other kind avoid a subject speaks for it too, but is no reason to draw it wider.
+    is_clear &= chance * scipy.special.bdtr(against, len(opposed), shares) * len(found) <= _BY_CHANCE
+    if not is_clear[best := int(np.where(is_clear, chance, 2).argmin())]:
         return None
     return found[best].subject, found[best].inside, float(excess[best])
 

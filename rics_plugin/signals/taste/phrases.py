@@ -8,7 +8,7 @@ from rics_plugin.core.arrays import Floats, Ints, Mask, Vectors, per_row, sigmoi
 from rics_plugin.models.atlas import Atlas
 from rics_plugin.signals.taste.second_look import SecondLook
 
-SHORTLIST = 40  # looks for one phrase
+SHORTLIST = 32  # looks for one phrase
 _ROUNDS, _POOL = 4, 3000
 _TEACHERS, _RIDGE = 128, 0.1
 # A photo matches from a share of the best one's cosine on, since SigLIP is surer of "shark" than of "nature".
@@ -40,7 +40,8 @@ class PhraseFinder:
 
         Each round learns from those before and from no other looks, so a second call finds all that it needs.
         """
-        pool = np.random.default_rng(0).permutation(np.flatnonzero(wanted))  # without an atlas, all tie at first
+        pool = np.flatnonzero(wanted)
+        pool = pool if self._priors.any() else np.random.default_rng(0).permutation(pool)  # all tie at first
         rounds, listed = _ROUNDS if len(pool) > looks else 1, pool[:0]
         for _ in range(rounds if self._look.lacking[wanted].any() else 0):
             if rounds > 1:
