@@ -115,7 +115,6 @@ def search(work: Workspace, others: int = 1000) -> tuple[float, float]:
 
     queries = sorted({row["query"] for row in rows} - {""})
     at_once = np.mean([precision(query, True) for query in queries])
-    work.configure(interests={"sunsets": 1}, face_model=FACE_MODEL)
     work.rics("run", "--dry-run", "--second-look")
     return at_once, np.mean([precision(query, False) for query in queries])
 

@@ -63,7 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("--accept-missing", "go on although many kept photos have vanished"),
         ("--forget-moved", "stop counting archived photos that were moved away"),
         ("--afresh", "choose anew, with all that rics has learnt and every pin inside the budget"),
-        ("--second-look", "look closely at every photo for your phrases, as the daemon does when idle"),
+        ("--second-look", "give every photo the second look, which makes phrases and searches exact"),
         ("--retry-unreadable", "try unreadable files again although they have not changed"),
         ("--resync", "make the host read our tags again where it shows stale ones"),
     ):

@@ -48,6 +48,8 @@ class Appraiser:
     def appraise(self, grouped: Grouped, taste: Taste) -> Appraised:
         shots, vectors, fresh = grouped.shots, grouped.space.space.vectors, grouped.to_appraise
         examples, notes = example_vectors(self.bench, self.examples, shots)
+        if self.looks_at_all:
+            SecondLook(self.bench, shots).complete(partial(keep_looks, self.bench.catalogue))
         by_phrases, lacking = self._by_phrases(grouped, taste) if taste.phrases else (None, 0)
         appraisal = taste.appraise(shots, vectors, by_phrases, examples)
         is_guess = (shots.basis == Basis.GUESS) | fresh
@@ -76,8 +78,7 @@ class Appraiser:
         if new := [phrase for phrase in dict.fromkeys(taste.phrases) if phrase not in stored]:
             stored |= dict(zip(new, phrase_vectors(new, SIGLIP.encode).round(5).tolist(), strict=True))
         phrases = np.array([stored[phrase] for phrase in taste.phrases], np.float32)
-        wanted = grouped.memory.new | bool(new) | self.looks_at_all
-        looks = len(shots) if self.looks_at_all else min(_MOST_LOOKS, SHORTLIST * len(new or phrases))
+        wanted, looks = grouped.memory.new | bool(new), min(_MOST_LOOKS, SHORTLIST * len(new or phrases))
         with closing(SecondLook(self.bench, shots)) as look:
             finder = PhraseFinder(look, grouped.space.space.vectors, taste.atlas, phrases)
             finder.shortlist(wanted, looks, partial(keep_looks, catalogue))

@@ -112,7 +112,8 @@ class Grouper:
         precedence = Precedence(filing, memory.kept, corrections.was_outside & (shots.pin > 0))
         known = history.before if last else DecisionStore(self.bench.catalogue, Slot.DRY_RUN).ledger()
         is_reranked, has_budget = bool(last and goal.reranks(last)), goal.budget.kind != "auto"
-        shots, unjudged, newly_named = _with_judgements(shots, history, is_first, is_reranked and has_budget)
+        is_all_new = is_first or bool(last and is_reranked and (last.model, last.sampler) != (goal.model, goal.sampler))
+        shots, unjudged, newly_named = _with_judgements(shots, history, is_all_new, is_reranked and has_budget)
         if goal.afresh:
             self.face_model.try_again()
         with closing(Evidence(self.bench, shots, self.face_model)) as evidence:
@@ -126,14 +127,14 @@ class Grouper:
         )
 
 
-def _with_judgements(shots: Ledger, history: History, is_first: bool, is_reranked: bool) -> tuple[Ledger, Mask, Mask]:
+def _with_judgements(shots: Ledger, history: History, is_all_new: bool, is_reranked: bool) -> tuple[Ledger, Mask, Mask]:
     """With those of the last pass. Also gives the shots that are to be judged, and those that have gained a name."""
     before, earlier = history.before, history.rows(len(shots))
     former = {name: at_rows(before.columns[name], earlier, 0) for name in _JUDGEMENT}
     columns = {name: np.where(earlier < 0, shots.columns[name], own) for name, own in former.items()}
     is_earlier = columns["basis"] == Basis.EARLIER
     has_changed = ~is_earlier & (at_rows(before.vector, earlier, -1) != shots.vector)
-    unjudged = ~shots.gone & (is_first | (earlier < 0) | has_changed | (is_reranked & is_earlier))
+    unjudged = ~shots.gone & (is_all_new | (earlier < 0) | has_changed | (is_reranked & is_earlier))
     newly_named = ~shots.gone & ~is_earlier & (shots.names != "") & (at_rows(before.names, earlier, "") != shots.names)
     columns["basis"][unjudged & is_earlier] = Basis.FULL
     return replace(shots, **columns), unjudged, newly_named

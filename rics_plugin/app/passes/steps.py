@@ -65,7 +65,7 @@ class Steps:
             check_face_model(settings.face_model)
         rules = ascii((str(budget), taste.key, self._bench.matrix.identity, *flags))
         looks = second_looks(self.catalogue).length  # this also mends a damaged store of them
-        known = (settings.face_model, taste.phrases and (looks, self._options.second_look))
+        known = (settings.face_model, taste.phrases and looks, self._options.second_look)
         preferences = (settings.always_keep, taste.key, taste.head_key, taste.interests, taste.notes)
         inputs = _digest(self._versions, budget, preferences, known)
         wishes = (budget, taste, settings.sampler, settings.sidecar.only_archived, settings.model)

@@ -70,6 +70,11 @@ class SecondLook:
                 self.lacking[shots := np.flatnonzero(self._shots.vector == self._shots.vector[rows[place]])] = False
                 yield shots, vector
 
+    def complete(self, keep: Callable[[dict[bytes, Floats]], None]) -> None:
+        with contextlib.closing(self):
+            for _ in self.take(np.flatnonzero(self.lacking), keep):
+                pass
+
 
 def keep_looks(catalogue: Catalogue | None, vectors: dict[bytes, Floats]) -> None:
     if catalogue:
@@ -89,6 +94,4 @@ def complete_second_look(state: Path, settings: Settings) -> None:
             catalogue.roots.use(settings.roots)
             model, shots = Model.named(settings.model), DecisionStore(catalogue).ledger().present
             bench = Workbench(catalogue, FeatureMatrix(catalogue, model.identity), model, settings.workers)
-            with contextlib.closing(SecondLook(bench, shots)) as look:
-                for _ in look.take(np.flatnonzero(look.lacking), keep):
-                    pass
+            SecondLook(bench, shots).complete(keep)
