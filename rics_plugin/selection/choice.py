@@ -59,7 +59,7 @@ class Collection:
     def rivals(self) -> Rivals | None:
         if self.lottery or not self.looks:
             return None
-        return Rivals.of(self.space.among(self.distinct), self.looks, self.popularity, self.subjects)
+        return Rivals.of(self.space.among(self.distinct), self.looks, self.popularity, self.favour, self.subjects)
 
     @cached_property
     def choosable(self) -> Mask:

@@ -50,7 +50,7 @@ def build_collection(shots: Ledger, space: Space, head: Head | None, lottery: Lo
         events,
         Relations(leader, bundle, shots.relation, related, shots.won_by, shots.holds_more),
         lottery,
-        shots.claim,
+        np.where(shots.is_meant, shots.merit.clip(1), shots.merit) * shots.for_people,
         _looks(shots, events),
         [duties.folders(shots), duties.people(shots, events)],
         shots.is_dear & ~shots.rejected,
@@ -60,7 +60,7 @@ def build_collection(shots: Ledger, space: Space, head: Head | None, lottery: Lo
 def _looks(shots: Ledger, events: Ints) -> Looks:
     """A shot gives way only within its event and folder, to one of the same people, and a portrait to no landscape."""
     names = np.fromiter(map(cache(name_number), shots.names.tolist()), np.int64, len(shots))
-    for_people = np.log(shots.claim / shots.merit)
+    for_people = np.log(shots.for_people)
     kinds = shots.folder ^ names ^ shots.bundle ^ (2 * events + (for_people > _OF_PEOPLE))
     return Looks(_PER_APPEAL * shots.appeal - for_people, kinds)
 

@@ -14,7 +14,7 @@ from rics_plugin.signals.similarity.neighbours import CLOSEST, Neighbours
 _ALIKE = 0.25  # a cosine
 _NEAR = 0.3  # of the similarity between the pick and its closest neighbour
 _PER_DISTANCE, _MARGIN = 2.5, 0.05  # logarithms of a claim
-_AS_LIKED = 0.8  # of the pick's popularity
+_AS_LIKED, _AS_FAVOURED = 0.8, 0.95  # of the pick's. One star counts for more than any appeal
 _SHOWN = 0.5  # a rival must not be this much less likely to show a thing
 
 
@@ -31,14 +31,15 @@ class Rivals(NamedTuple):
     subjects: Floats
 
     @classmethod
-    def of(cls, neighbours: Neighbours, looks: Looks, popularity: Floats, subjects: Floats) -> "Rivals":
+    def of(cls, neighbours: Neighbours, looks: Looks, popularity: Floats, favour: Floats, subjects: Floats) -> "Rivals":
         found, similarities = neighbours.found[:, :CLOSEST], neighbours.similarities[:, :CLOSEST]
         closest = similarities[:, min(1, found.shape[1] - 1)].clip(0.01)
         nearness = similarities / closest[:, None]
         leads = looks.appeal[found] - looks.appeal[:, None] - _PER_DISTANCE * (1 - nearness.clip(max=1))
         may = (neighbours.cosines >= _ALIKE) & (nearness >= _NEAR) & (looks.kind[found] == looks.kind[:, None])
-        may &= (popularity[found] >= _AS_LIKED * popularity[:, None]) & (leads > _MARGIN)
-        return cls(neighbours, leads * may, subjects)
+        for own, share in ((popularity, _AS_LIKED), (favour, _AS_FAVOURED)):
+            may &= own[found] >= share * own[:, None]
+        return cls(neighbours, np.where(may & (leads > _MARGIN), leads, 0), subjects)
 
 
 class Swaps:

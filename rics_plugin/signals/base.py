@@ -64,9 +64,7 @@ def all_signals() -> list[Signal]:
 def favour_of(
     shots: Ledger, measurements: Measurements, signals: Iterable[Signal], start: Floats | float = 1
 ) -> Floats:
-    """What the user starred or edited is no accident, however dark or soft."""
     favour: Floats = np.ones(len(shots)) * start
     for own in signals:
         favour = favour * own.favour(shots, map(partial(measurements.get, own), map(lead_content, shots.files)))
-    is_meant = ((shots.rating > 0) | shots.edited | (shots.pin > 0)) & ~shots.gone
-    return np.where(is_meant, favour.clip(1), favour)
+    return np.where(shots.is_meant, favour.clip(1), favour)

@@ -62,5 +62,5 @@ class FaceModel:
             self.catalogue.notes[DOWNLOAD] = str(YUNET.path())
         except RicsError as error:
             self.catalogue.notes[DOWNLOAD] = ""
-            log.warning("The face detector is missing: %s. %s %s", error, WITHOUT, REMEDY)
+            log.warning("The face detector is missing: %s. %s %s", str(error).partition(". ")[0], WITHOUT, REMEDY)
         self.catalogue.commit()

@@ -116,7 +116,7 @@ class _Fields(Generic[Int, Float, Flag, Text]):
     learnt: Float = _column(np.float32, 1)  # a factor on its popularity, from the user's marks on other photos
     # The decision.
     favour: Float = _column(np.float64, 1)
-    claim: Float = _column(np.float32, 1)  # its merit, and more for a portrait
+    for_people: Float = _column(np.float32, 1)  # a factor on its claim, where people are its subject
     is_dear: Flag = _column(bool)  # it shows someone whom the user loves
     correction: Int = _column(np.int8, Correction.NONE)
     popularity: Float = _column(np.float32, 1)
@@ -250,6 +250,11 @@ class Ledger(_Fields[Ints, Floats, Mask, Texts]):
     @property
     def rejected(self) -> Mask:
         return np.asarray((self.rating == -1) | (self.pick == -1))
+
+    @property
+    def is_meant(self) -> Mask:
+        """What the user starred or edited is not to be marked down, however it came out."""
+        return np.asarray(((self.rating > 0) | self.edited | (self.pin > 0)) & ~self.gone)
 
     @property
     def available(self) -> Mask:

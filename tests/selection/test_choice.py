@@ -19,6 +19,7 @@ from rics_plugin.selection.choice import (
 )
 from rics_plugin.selection.memory import Corrections
 from rics_plugin.selection.spend import spend
+from rics_plugin.selection.swaps import Looks
 from rics_plugin.signals.similarity.space import Space
 
 # Three scenes, of five, three and one shots, as directions in a plane. Rows 2, 6 and 8 lie in their middles.
@@ -130,3 +131,10 @@ def test_pins_that_fill_the_budget_suspend_it_unless_they_are_its_keepers():
     filled, confirmed = spent("2", pinned=[2, 6]), spent("2", kept=[2, 6], pinned=[2, 6], was_met=True)
     assert filled.pins_fill and filled.kept.all()
     assert not confirmed.pins_fill and rows(confirmed.kept) == [2, 6]
+
+
+def test_a_pick_gives_way_to_a_more_appealing_look_alike_unless_it_has_a_star():
+    looks = Looks(3.0 * mask(1), np.zeros_like(ROWS))
+    assert chosen(2) == [2, 6] and chosen(2, looks=looks) == [1, 6]
+    assert chosen(2, looks=looks, favour=1 + 0.1 * mask(2)) == [2, 6]
+    assert chosen(2, looks=looks._replace(kind=mask(1).astype(int))) == [2, 6]

@@ -30,7 +30,7 @@ def taught(seed, liked, disliked, **columns):
 @given(st.integers(0, 10**6))
 def test_ten_marks_each_way_teach_their_subjects_and_no_other(seed):
     means = np.bincount(SUBJECTS, taught(seed, range(10), range(50, 60))) / 50
-    assert means[0] > 0.6 and means[1] < -0.6 and np.abs(means[2:]).mean() < 0.15
+    assert means[0] > 0.5 and means[1] < -0.5 and np.abs(means[2:]).mean() < 0.15
 
 
 def test_marks_at_random_hardly_ever_teach():

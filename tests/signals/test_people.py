@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import best
 from benchmarks.bursts import exif_at
+from benchmarks.harness import workspace
 from rics_plugin.core.marks import Marks
 from rics_plugin.signals.taste.about import read_about
 from rics_plugin.signals.taste.people import find_names, name_words
-from tests.support import name_people
+from tests.support import name_people, needs_data
 
 NAMES = {"Mia Berg", "Mia Cole", "Tom", "Zoë", "Rose", "Will", "Anne-Marie Lake"}
 MIAS = ("Mia Berg", "Mia Cole")
@@ -82,3 +84,10 @@ def test_each_event_folder_and_named_person_keeps_a_photo(library):
     assert library.tagged("keep") >= {"trip/1.jpg", "trip/2.jpg", "trip/11.jpg", "scans/old.jpg"}
     assert "the only photo of Mia that day" in library.json("explain", "trip/11.jpg")["explanation"]
     assert "one photo kept of its folder" in library.json("explain", "scans/old.jpg")["explanation"]
+
+
+@needs_data
+def test_my_kids_are_the_named_people_whose_photos_show_children(model):
+    with workspace() as work:
+        assert next(best.kids_archived(work, count=12, others=40)) == ("I love my kids", 0)
+        assert work.rics("status")["interests"][0]["people"] == ["Mia Berg", "Tom Berg"]

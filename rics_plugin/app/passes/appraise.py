@@ -63,12 +63,13 @@ class Appraiser:
         untaught = int((np.abs(np.log(taught / shots.learnt)) > np.log(_WORTH_APPLYING))[~shots.gone].sum())
 
         graphic = graphic_chances(shots, vectors, taste.head, taste.atlas)
-        is_unwanted = appraisal.popularity * shots.learnt < _WORTH_APPLYING
+        is_unwanted = ~appraisal.welcomes_graphics & (shots.learnt < _WORTH_APPLYING)
         usual = default_favour(graphic * is_unwanted, how_spoilt_photos(shots, vectors, taste.head))
         favour = favour_of(shots, self.bench.catalogue.measurements, all_signals(), usual)
         has_likes = appraisal.popularity.max() > 1  # which then say what comes first
-        claim = shots.merit * (1 if has_likes else portrait_claims(shots, vectors, taste.head, taste.atlas))
-        shots = replace(shots, favour=favour, claim=claim, popularity=appraisal.popularity * shots.learnt * favour)
+        for_people = np.ones(len(shots)) if has_likes else portrait_claims(shots, vectors, taste.head, taste.atlas)
+        popularity = appraisal.popularity * shots.learnt * favour
+        shots = replace(shots, favour=favour, for_people=for_people, popularity=popularity)
         seen, looked_again = len(shots.present) - lacking if taste.phrases else None, is_guess & ~fresh & (not lacking)
         return Appraised(shots, appraisal, graphic, learnt.lessons, untaught, seen, looked_again, notes)
 

@@ -24,7 +24,15 @@ class Ranking:
         self._outcome, shots, choice = outcome, outcome.shots, outcome.choice
         self._base = share_base(choice.unseen, outcome.ledger)
         columns = (shots.fingerprint, shots.kept, shots.pin, shots.rating, shots.pick, shots.popularity, shots.leader)
-        self._inputs: list[Any] = [*columns, shots.bundle, shots.claim, shots.is_dear, choice.taste, choice.matrix]
+        self._inputs: list[Any] = [
+            *columns,
+            shots.bundle,
+            shots.merit,
+            shots.for_people,
+            shots.is_dear,
+            choice.taste,
+            choice.matrix,
+        ]
         self._inputs += [str(self._base), "\0".join(shots.names.tolist())]
 
     @cached_property

@@ -55,7 +55,7 @@ class Remarks:
             yield "It shows someone whom you love, so it comes before other photos."
         if entry.flaw:
             yield _FLAWS[Flaw(entry.flaw)]
-        elif entry.claim >= _NOTABLE * entry.merit:
+        elif entry.for_people >= _NOTABLE:
             yield "People are its subject, which speaks for it."
         if entry.stand_in and self._shots.appeal[self._shots.id == entry.stand_in][0] > entry.appeal + _MORE_APPEAL:
             yield "Its stand-in is the more appealing photo."

@@ -35,19 +35,22 @@ def by_text(outcome: Outcome, text: str, wanted: Mask) -> Floats:
     if subject.kind == "category" and outcome.head:
         scores = outcome.head.probabilities(outcome.matrix.vectors(shots.vector), [subject.name])[:, 0]
     elif subject.kind == "phrase":
-        scores = _by_phrase(outcome, subject.name, wanted)
+        atlas = Atlas.load(outcome.model)
+        kin = people.meant_by(subject.name, outcome.matrix.vectors(shots.vector), atlas)
+        scores = _by_phrase(outcome, subject.name, atlas, wanted)
+        scores = np.where(people.showing(kin), (1 + scores) / 2, scores)
     if scores[wanted].max(initial=0) < MATCH:
         log.warning("No photo clearly shows that. These are the closest.")
     return np.where(wanted, scores, np.nan)
 
 
-def _by_phrase(outcome: Outcome, phrase: str, wanted: Mask) -> Floats:
+def _by_phrase(outcome: Outcome, phrase: str, atlas: Atlas | None, wanted: Mask) -> Floats:
     shots, seen, matrix = outcome.ledger.present, dict[bytes, Floats](), outcome.matrix
     with closing(
         SecondLook(Workbench(outcome.catalogue, matrix, outcome.model, outcome.settings.workers), shots)
     ) as look:
         phrases = phrase_vectors([phrase], SIGLIP.encode)
-        finder = PhraseFinder(look, matrix.vectors(shots.vector), Atlas.load(outcome.model), phrases)
+        finder = PhraseFinder(look, matrix.vectors(shots.vector), atlas, phrases)
         finder.shortlist(wanted, SHORTLIST, seen.update)
     if seen:
         with editing_if_free(outcome.catalogue.folder) as writable:

@@ -20,7 +20,7 @@ from rics_plugin.store.records import Lesson
 _LIKED_FROM_STARS = 3
 _FEWEST_MARKS, _MOST_MARKS, _MOST_LESSONS = 4, 400, 5  # each way
 _SAMPLE, _SEEDS = 2000, 40
-_SHARES = (0.03, 0.06, 0.12, 0.25, 0.4, 0.55)  # of the library, that a subject may take up
+_SHARES = (0.03, 0.06, 0.1, 0.16, 0.25, 0.4, 0.55)  # of the library, that a subject may take up
 _BY_CHANCE = 0.003  # marks at random then teach a lesson about once in a hundred libraries
 _LEAST_EXCESS, _FULL_EXCESS = 2, 8  # the odds of a mark on the subject, over those elsewhere
 _SOFTNESS = 0.03

@@ -170,8 +170,8 @@ class Taste:
             probabilities[:, column] = example_probabilities(vectors, examples[name]) if name in examples else 0
         by_name, named = np.zeros_like(probabilities, bool), []
         for column, interest in enumerate(self.interests):
-            kin = people.meant_by(interest.name, vectors, self.atlas) if interest.score > 0 else []
-            kin = [] if interest.people else kin
+            is_open = interest.score > 0 and not interest.people
+            kin = people.meant_by(interest.name, vectors, self.atlas) if is_open else []
             shows_all = np.all([people.showing(own) for own in interest.people], axis=0)
             probabilities[:, column] = np.maximum(probabilities[:, column] * shows_all, people.showing(kin))
             by_name[:, column] = shows_all if interest.kind == "person" else people.showing(kin)
@@ -195,6 +195,15 @@ class Appraisal:
     probabilities: Floats  # a row per photo, a column per interest
     by_name: Mask  # the same, for the matches that rest on a name alone
     people: list[list[str]]  # those whom each interest names
+
+    @property
+    def welcomes_graphics(self) -> Mask:
+        """Where a screenshot or a meme would be wanted. To like dogs is not to like memes of them."""
+        liked = [
+            (own, column) for own, column in zip(self.taste.interests, self.matching.T, strict=True) if own.score > 0
+        ]
+        welcome = np.full(len(self.vectors), any(own.name in GRAPHICS for own, _ in liked))
+        return np.asarray(np.any([welcome, *(column for own, column in liked if own.kind != "category")], axis=0))
 
     @property
     def dear(self) -> Mask:
