@@ -51,7 +51,7 @@ class Collection:
         return stand_in_graph(self.space.among(self.distinct), self.popularity, self.subjects)
 
     @cached_property
-    def appeal(self) -> Floats:
+    def claims(self) -> Floats:
         """Of two equally good stand-ins, the user would rather keep the one they like."""
         return self.favour if self.lottery else np.sqrt(self.popularity) * self.favour * self.merit
 
@@ -113,7 +113,7 @@ def choose(shots: Collection, cost: Ints, budget: int, memory: Memory) -> Mask:
 def _speakers(shots: Collection) -> Ints:
     speaker = np.arange(len(shots.space))
     members = np.flatnonzero(shots.choosable & (shots.relations.bundle >= 0))
-    members = members[np.argsort(-shots.appeal[members], kind="stable")]
+    members = members[np.argsort(-shots.claims[members], kind="stable")]
     _, first, number = np.unique(shots.relations.bundle[members], return_index=True, return_inverse=True)
     speaker[members] = members[first[number]]
     return speaker
@@ -123,15 +123,15 @@ def _revise(shots: Collection, cost: Ints, budget: int, held: Mask, memory: Memo
     """`held` was kept last time."""
     new = memory.new & shots.choosable & ~held
     heirs = _heirs(shots, held, memory)
-    start = _extend(shots, cost, budget, shots.pinned, heirs, shots.appeal)
+    start = _extend(shots, cost, budget, shots.pinned, heirs, shots.claims)
     if memory.relied_on.any():
         share = _room_for_stand_ins(shots, cost, budget, start, memory)
-        start = _extend(shots, cost, share, start, memory.relied_on, shots.appeal)
+        start = _extend(shots, cost, share, start, memory.relied_on, shots.claims)
     kept = start | held | heirs
     room = budget - cost[kept].sum()
     if room >= 0:
         if room > memory.slack or not held.any():
-            kept = _extend(shots, cost, budget, kept, shots.choosable, shots.appeal)
+            kept = _extend(shots, cost, budget, kept, shots.choosable, shots.claims)
         revived = kept & shots.choosable & ~(held | heirs | new)
         # Either old photos fill spare room, or new ones displace keepers. Never doing both
         # bounds the flips by the number of new photos.
@@ -139,9 +139,9 @@ def _revise(shots: Collection, cost: Ints, budget: int, held: Mask, memory: Memo
             return kept
     if shots.lottery and held.any():
         new = (new & kept) if room > 0 else shots.lottery.entrants(new, held.sum() / shots.choosable.sum())
-    kept = _extend(shots, cost, budget, start, held | new, shots.appeal * np.where(held, KEEPER_BONUS, 1))
+    kept = _extend(shots, cost, budget, start, held | new, shots.claims * np.where(held, KEEPER_BONUS, 1))
     if cost[kept].sum() < budget:  # a set that no longer fits can leave a count short
-        kept = _extend(shots, cost, budget, kept, shots.choosable & (cost == 1), shots.appeal)
+        kept = _extend(shots, cost, budget, kept, shots.choosable & (cost == 1), shots.claims)
     return kept
 
 
@@ -152,17 +152,17 @@ def _room_for_stand_ins(shots: Collection, cost: Ints, budget: int, kept: Mask, 
     return min(math.ceil(budget * memory.old_share) + 1, budget - events)
 
 
-def ranking(shots: Collection, kept: Mask, pool: Mask, appeal: Floats, cost: Ints, room: int) -> Iterator[int]:
+def ranking(shots: Collection, kept: Mask, pool: Mask, claims: Floats, cost: Ints, room: int) -> Iterator[int]:
     """The shots of `pool` that fit into `room`, in the order they are worth keeping."""
     chooser, left, cost_of = shots.chooser(kept), pool & ~kept, cost.tolist()
-    swaps = Swaps(shots.rivals, appeal, pool, kept)
+    swaps = Swaps(shots.rivals, claims, pool, kept)
     cheapest, is_sound = int(cost[left].min(initial=room + 1)), shots.favour > ACCIDENT
     turns: list[tuple[Groups | None, Mask | bool]] = [
         (own, is_sound) for own in (Groups.of(shots.event), *shots.duties)
     ]
     for groups, entitled in [*turns, (None, shots.dear), (None, True)]:
         served, wanted = Served(len(left), groups, swaps.taken), np.flatnonzero(left & entitled)
-        for pick in chooser.best_first(wanted[~served.among(wanted)], appeal, served):
+        for pick in chooser.best_first(wanted[~served.among(wanted)], claims, served):
             if room < cheapest:
                 return
             if cost_of[shot := swaps.for_pick(pick)] <= room:
@@ -174,10 +174,10 @@ def ranking(shots: Collection, kept: Mask, pool: Mask, appeal: Floats, cost: Int
                 yield shot
 
 
-def _extend(shots: Collection, cost: Ints, budget: int, kept: Mask, pool: Mask, appeal: Floats) -> Mask:
+def _extend(shots: Collection, cost: Ints, budget: int, kept: Mask, pool: Mask, claims: Floats) -> Mask:
     kept = kept.copy()
     if (pool & ~kept).any():
-        added = np.array(list(ranking(shots, kept, pool, appeal, cost, budget - int(cost[kept].sum()))), int)
+        added = np.array(list(ranking(shots, kept, pool, claims, cost, budget - int(cost[kept].sum()))), int)
         kept[added] = True
         # Where only sets are left and none fits, the last single photos make way, so that a count is met.
         left, singles, room = np.flatnonzero(pool & ~kept), added[cost[added] == 1], budget - cost[kept].sum()
@@ -194,7 +194,7 @@ def _heirs(shots: Collection, held: Mask, memory: Memory) -> Mask:
     orphans = np.flatnonzero(~np.isin(memory.lost_keeper, [-1, *succeeded]) & shots.choosable & ~held)
     if len(orphans):
         chooser, served = shots.chooser(shots.pinned | held), Served(len(held), Groups.of(memory.lost_keeper))
-        for shot in chooser.best_first(orphans, shots.appeal, served):
+        for shot in chooser.best_first(orphans, shots.claims, served):
             chooser.keep(shot)
             served.add(shot)
             heirs[shot] = True

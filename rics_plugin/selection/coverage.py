@@ -111,17 +111,17 @@ class Coverage:
         span = slice(self._starts[shot], self._starts[shot + 1])
         np.maximum.at(self._best, self._rows[span], self._values[span])
 
-    def best_first(self, candidates: Ints, appeal: Floats, served: Served) -> Iterator[int]:
-        """Yields the candidate with the highest gain times appeal, given what has been kept by then.
+    def best_first(self, candidates: Ints, claims: Floats, served: Served) -> Iterator[int]:
+        """Yields the candidate with the highest gain times claim, given what has been kept by then.
         Gains only shrink as more is kept, so an old one is a bound (lazy greedy). The highest bounds are renewed
         together, and only those that still beat all the others are then looked at one by one.
         """
-        bounds, factors = np.full(len(candidates), np.inf), appeal.tolist()
+        bounds, factors = np.full(len(candidates), np.inf), claims.tolist()
         while len(candidates):
             length = max(_SHORTEST_LIST, len(candidates) // _SHORTLIST_ONE_IN)
             bar = float(np.partition(bounds, -length)[-length]) if length < len(candidates) else -1.0
             short = np.flatnonzero(bounds >= bar)
-            bounds[short] = self.gains(candidates[short]) * appeal[candidates[short]]
+            bounds[short] = self.gains(candidates[short]) * claims[candidates[short]]
             short = short[bounds[short] >= bar]
             heap = sorted(zip((-bounds[short]).tolist(), short.tolist(), candidates[short].tolist(), strict=True))
             while heap:

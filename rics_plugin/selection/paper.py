@@ -73,12 +73,12 @@ class Draws:
             closest = np.maximum(closest, (vectors @ self._lottery.vectors[keepers[block]].T).max(axis=1))
         return np.asarray(self._lottery.variety * np.log((1 - closest).clip(1e-3)))
 
-    def best_first(self, candidates: Ints, appeal: Floats, served: Served) -> Iterator[int]:
+    def best_first(self, candidates: Ints, claims: Floats, served: Served) -> Iterator[int]:
         """Distances only shrink, so proposals can come from stale chances and be thinned to the true ones."""
         vectors = self._lottery.vectors[candidates]
         # A reject or an accident must not win for being far from everything.
-        power = np.where(appeal[candidates] <= ACCIDENT, 1 + self._lottery.variety, 1)
-        base = np.log(self._lottery.lift[candidates]) + power * np.log(appeal[candidates])
+        power = np.where(claims[candidates] <= ACCIDENT, 1 + self._lottery.variety, 1)
+        base = np.log(self._lottery.lift[candidates]) + power * np.log(claims[candidates])
         distance, seen = np.zeros(len(vectors)), 0
         while np.isfinite(base).any():
             distance = np.minimum(distance, self._log_distance(vectors, self._kept[seen:]))

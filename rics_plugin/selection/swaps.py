@@ -15,7 +15,7 @@ _ALIKE = 0.25  # a cosine
 _NEAR = 0.3  # of the similarity between the pick and its closest neighbour
 _PER_DISTANCE, _MARGIN = 2.5, 0.05  # logarithms of a claim
 _AS_LIKED, _AS_FAVOURED = 0.8, 0.95  # of the pick's. One star counts for more than any appeal
-_SHOWN = 0.5  # a rival must not be this much less likely to show a thing
+_SHOWN = 0.1  # a rival must not be this much less likely to show a thing
 
 
 class Looks(NamedTuple):

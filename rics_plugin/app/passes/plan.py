@@ -111,7 +111,7 @@ def _offers(collection: Collection, sizes: Ints, base: int, kept: Mask) -> list[
     rooms = {own: own.limit(base) - int(pins.sum()) for own in budgets if pins.sum() < own.limit(base) < kept.sum()}
     if not rooms:
         return []
-    order = list(ranking(collection, pins, collection.choosable, collection.appeal, cost, max(rooms.values())))
+    order = list(ranking(collection, pins, collection.choosable, collection.claims, cost, max(rooms.values())))
     return [
         Offer(keep=str(own), photos=own.limit(base), frees_bytes=int(sizes[~pins].sum() - sizes[order[:room]].sum()))
         for own, room in rooms.items()

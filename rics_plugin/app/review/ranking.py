@@ -59,7 +59,7 @@ class Ranking:
         taken, cost = shots.pinned.copy(), np.ones(len(kept), int)
         order = np.flatnonzero(taken).tolist()
         for is_kept in (kept, ~kept):
-            order += ranking(shots, taken, is_kept & shots.choosable, shots.appeal, cost, len(cost))
+            order += ranking(shots, taken, is_kept & shots.choosable, shots.claims, cost, len(cost))
             order += repeats_in_order(shots, is_kept & shots.available & ~shots.distinct & ~taken).tolist()
             taken[order] = True
         return np.array(order + np.flatnonzero(~taken & ~self._outcome.shots.gone).tolist(), int)
