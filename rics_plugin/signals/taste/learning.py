@@ -23,7 +23,7 @@ _SAMPLE, _SEEDS = 2000, 40
 _SHARES = (0.03, 0.06, 0.1, 0.16, 0.25, 0.4, 0.55)  # of the library, that a subject may take up
 _BY_CHANCE = 0.003  # marks at random then teach a lesson about once in a hundred libraries
 _LEAST_EXCESS, _FULL_EXCESS = 2, 8  # the odds of a mark on the subject, over those elsewhere
-_SOFTNESS = 0.03
+_AS_LIKELY, _SOFTNESS, _NEGLIGIBLE = 10, 0.03, 0.1
 
 
 class _Subject(NamedTuple):
@@ -35,13 +35,18 @@ class _Subject(NamedTuple):
 class Learnt:
     lessons: list[Lesson]
     subjects: list[_Subject]
+    means: list[Floats]  # of the vectors of the marked photos
 
     def liking(self, vectors: Vectors) -> Floats:
-        """From -1 to 1."""
-        liking = np.zeros(len(vectors))
-        for lesson, subject in zip(self.lessons, self.subjects, strict=True):
-            liking += lesson["score"] * subject.chances(vectors)
-        return liking.clip(-1, 1)
+        """From -1 to 1. A photo of a liked and a disliked subject goes with the marked photos that it is more like."""
+        scores = np.array([lesson["score"] for lesson in self.lessons])
+        shares = np.reshape([subject.chances(vectors) for subject in self.subjects], (len(scores), len(vectors)))
+        more, less = ((sign * scores).clip(0) @ shares for sign in (1, -1))
+        if len(both := np.flatnonzero(np.minimum(more, less) > _NEGLIGIBLE)):
+            cosines = per_row(some(vectors, both), lambda block: block @ unit(np.array(self.means)).T)
+            is_liked = cosines[:, scores > 0].max(axis=1) > cosines[:, scores < 0].max(axis=1)
+            less[both[is_liked]] = more[both[~is_liked]] = 0
+        return np.asarray((more - less).clip(-1, 1))
 
 
 def _some_of(rows: Ints, most: int) -> Ints:
@@ -53,7 +58,7 @@ def learn(shots: Ledger, vectors: Vectors, head: Head | None, atlas: Atlas | Non
     distinct, is_disliked = shots.leader == shots.id, (shots.pin < 0) | (shots.rejected & (shots.pin == 0))
     is_liked = ((shots.pin > 0) | (shots.rating >= _LIKED_FROM_STARS)) & ~is_disliked
     liked, disliked = (_some_of(np.flatnonzero(own & distinct), _MOST_MARKS) for own in (is_liked, is_disliked))
-    learnt, sample = Learnt([], []), _some_of(np.flatnonzero(distinct), _SAMPLE)
+    learnt, sample = Learnt([], [], []), _some_of(np.flatnonzero(distinct), _SAMPLE)
     for sign, marked, opposed in ((1, liked, disliked), (-1, disliked, liked)):
         for _ in range(_MOST_LESSONS):
             if len(marked) < _FEWEST_MARKS or not (found := _lesson(vectors, head, sample, marked, opposed)):
@@ -65,6 +70,7 @@ def learn(shots: Ledger, vectors: Vectors, head: Head | None, atlas: Atlas | Non
             score = round(sign * min(1.0, float(np.log(excess) / np.log(_FULL_EXCESS))), 2)
             learnt.lessons.append(Lesson(subject=name, example=example, score=score, marks=len(shown)))
             learnt.subjects.append(subject)
+            learnt.means.append(shown.mean(axis=0))
             marked = marked[~inside]
     return learnt
 
@@ -88,10 +94,13 @@ def _lesson(
     # Whoever culls a subject stars some of its photos and rejects others.
     is_clear = (hits >= _FEWEST_MARKS) & (excess >= _LEAST_EXCESS)
     is_clear &= hits / len(marked) >= _LEAST_EXCESS * against / max(1, len(opposed))
-    # That the marks of the other kind avoid a subject speaks for it too, but is no reason to draw it wider.
-    is_clear &= chance * scipy.special.bdtr(against, len(opposed), shares) * len(found) <= _BY_CHANCE
-    if not is_clear[best := int(np.where(is_clear, chance, 2).argmin())]:
+    chance *= scipy.special.bdtr(against, len(opposed), shares)  # that the other marks avoid it speaks for it too
+    is_clear &= chance * len(found) <= _BY_CHANCE
+    if not is_clear.any():
         return None
+    # Ten marks show only a part of their subject, so of the readings that are about as likely the widest serves.
+    is_likely = is_clear & (chance <= _AS_LIKELY * chance[is_clear].min())
+    best = int(np.lexsort((shares, hits, is_likely))[-1])
     return found[best].subject, found[best].inside, float(excess[best])
 
 
