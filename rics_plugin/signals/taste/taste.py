@@ -110,7 +110,11 @@ def popularity(probabilities: Floats, scores: Floats, focus: float) -> Floats:
     precision = (match * probabilities).sum() / max(match.sum(), 1e-9)
     # And the more of the library is liked, the more it takes for the liked to stand out.
     lift = _LIFT_AT_HALF_FOCUS * (1 + liking.clip(0).mean()) / max(precision, _LOWEST_PRECISION)
-    # Screenshots come by the thousand, so it takes more to push a subject out than to draw one in.
+    return _lifted(lift, liking, focus)
+
+
+def _lifted(lift: float, liking: Floats, focus: float) -> Floats:
+    """Screenshots come by the thousand, so it takes more to push a subject out than to draw one in."""
     return np.asarray(lift ** ((2 * focus) ** 2 * np.where(liking < 0, 2 * liking, liking)), np.float32)
 
 
@@ -136,7 +140,7 @@ def example_probabilities(vectors: Vectors, examples: Vectors) -> Floats:
 
 def learnt_factor(liking: Floats, focus: float) -> Floats:
     """On a photo's popularity. What was only learnt counts as what was said does, up to the usual focus."""
-    return np.asarray(_LIFT_AT_HALF_FOCUS ** (min(1, 2 * focus) ** 2 * liking), np.float32)
+    return _lifted(_LIFT_AT_HALF_FOCUS, liking, min(0.5, focus))
 
 
 @dataclass(frozen=True)
