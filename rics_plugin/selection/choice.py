@@ -16,7 +16,7 @@ from rics_plugin.signals.glance import ACCIDENT
 from rics_plugin.signals.similarity.neighbours import cosines
 from rics_plugin.signals.similarity.space import Space
 
-# A new photo must be this much better than a keeper to take its place.
+# A new photo must be this much better than a keeper to take its place, and an archived one than a new one.
 KEEPER_BONUS = 1.2
 REJECTED = 1e-3
 
@@ -131,7 +131,7 @@ def _revise(shots: Collection, cost: Ints, budget: int, held: Mask, memory: Memo
     room = budget - cost[kept].sum()
     if room >= 0:
         if room > memory.slack or not held.any():
-            kept = _extend(shots, cost, budget, kept, shots.choosable, shots.claims)
+            kept = _extend(shots, cost, budget, kept, shots.choosable, shots.claims / np.where(new, 1, KEEPER_BONUS))
         revived = kept & shots.choosable & ~(held | heirs | new)
         # Either old photos fill spare room, or new ones displace keepers. Never doing both
         # bounds the flips by the number of new photos.

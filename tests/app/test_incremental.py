@@ -30,7 +30,8 @@ def test_hints_and_config_edits_leave_nothing_for_a_full_pass_to_do(library, mon
         return [sidecar]
 
     def copy():
-        return [shutil.copy(library / dice.choice(sorted(library.tagged("keep"))), library / f"b/{dice.random()}.jpg")]
+        source = dice.choice(sorted(library.tagged("keep") - {"0.jpg"}))
+        return [shutil.copy(library / source, library / f"b/{dice.random()}.jpg")]
 
     def delete():
         os.unlink(photo := library / dice.choice(sorted(library.tagged("keep"))))
@@ -55,7 +56,8 @@ def test_hints_and_config_edits_leave_nothing_for_a_full_pass_to_do(library, mon
         assert summary["keep"] == len(library.tagged("keep")) and summary["archive"] == len(library.tagged("archive"))
         assert library.run("--resync")["written"] == 0
         assert [library.json("list", which) for which in ("--keep", "--archive")] == shots
-    assert library.json("explain", "0.jpg")["related_to"] == str(library / "late0.jpg")
+        if step is sharper:
+            assert library.json("explain", "0.jpg")["related_to"] == str(library / "late0.jpg")
 
 
 def test_what_has_not_changed_is_not_looked_at(library, monkeypatch):

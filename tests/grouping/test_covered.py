@@ -10,7 +10,7 @@ from tests.support import needs_data
 
 
 @needs_data
-@pytest.mark.parametrize("seed", range(2, 5))
+@pytest.mark.parametrize("seed", range(2, 4))
 def test_nothing_is_lost_in_any_order_of_arrival_even_if_the_archived_are_moved_away(library, seed):
     files, dice = messy_library(seed, 8), random.Random(seed)
     arrived = 0

@@ -62,7 +62,10 @@ def test_a_sentence_steers_the_choice_and_an_absent_interest_does_not():
     with workspace() as work:
         library = taste.MixedLibrary(work)
         forests, buildings = library.effects(["forest", "buildings"], about=taste.SENTENCE)
-        assert forests.after >= 2 * forests.before and buildings.after <= buildings.before / 2
+        assert forests.after >= 2 * forests.before
+        assert buildings.after < buildings.before and buildings.after <= buildings.photos / 10, (
+            "half the budget's share"
+        )
         assert library.keep(interests={"a rock concert": 1, "dinosaur skeletons": -1}) == library.plain
 
 

@@ -153,7 +153,7 @@ def test_a_migration_that_fails_leaves_the_state_as_it_was(tmp_path, monkeypatch
     assert dump() == before
     with reading(tmp_path / "state") as catalogue:
         catalogue.roots.use(["/former/photos"])
-        assert DecisionStore(catalogue).ledger().gone.sum() == (0 if version == 4 else 3)
+        assert DecisionStore(catalogue).ledger().gone.sum() == (0 if version >= 4 else 3)
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])

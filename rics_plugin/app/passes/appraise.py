@@ -66,7 +66,7 @@ class Appraiser:
         is_unwanted = ~appraisal.welcomes_graphics & (shots.learnt < _WORTH_APPLYING)
         usual = default_favour(graphic * is_unwanted, how_spoilt_photos(shots, vectors, taste.head))
         favour = favour_of(shots, self.bench.catalogue.measurements, all_signals(), usual)
-        has_likes = appraisal.popularity.max() > 1  # which then say what comes first
+        has_likes = appraisal.matching[:, taste.scores > 0].any()  # which then say what comes first, at any focus
         for_people = np.ones(len(shots)) if has_likes else portrait_claims(shots, vectors, taste.head, taste.atlas)
         popularity = appraisal.popularity * shots.learnt * favour
         shots = replace(shots, favour=favour, for_people=for_people, popularity=popularity)

@@ -14,7 +14,7 @@ from rics_plugin.core.progress import track
 from rics_plugin.library.decode import Decoder
 from rics_plugin.library.scan import scan_library
 from rics_plugin.models.categories import plain
-from rics_plugin.models.fitting.keepsakes import crayon_drawing, old_print
+from rics_plugin.models.fitting.keepsakes import crayon_drawing, old_print, paper_collage
 from rics_plugin.models.fitting.memes import captioned, comic, meme
 from rics_plugin.models.fitting.papers import document, receipt
 from rics_plugin.models.fitting.screens import screenshot
@@ -25,7 +25,7 @@ _KINDS = (
     *[(document, {"document"})] * 2,
     (receipt, {"document", "receipt"}),
     *((draw, {"meme"}) for draw in (meme, meme, meme, captioned, captioned, captioned, comic, comic)),
-    *((draw, set[str]()) for draw in (old_print, old_print, old_print, old_print, crayon_drawing)),
+    *((draw, set[str]()) for draw in (old_print, old_print, old_print, crayon_drawing, paper_collage)),
 )
 _FEWEST, _MOST, _PHOTOS_PER_DRAWING = 100, 2800, 2
 

@@ -1,4 +1,4 @@
-"""Made-up scans of old prints and of children's drawings, which must not pass for memes."""
+"""Made-up scans of old prints and of children's art, which must not pass for memes."""
 
 import random
 from collections.abc import Callable
@@ -41,3 +41,12 @@ def crayon_drawing(dice: random.Random, photo: Callable[[], Image.Image]) -> Ima
             points = [(x + dice.uniform(-radius, radius), y + radius * (n / len(strokes) - 0.5)) for n in strokes]
             canvas.draw.line(points, colour, line, "curve")
     return canvas.image.filter(ImageFilter.GaussianBlur(dice.uniform(0.5, 1.2)))
+
+
+def paper_collage(dice: random.Random, photo: Callable[[], Image.Image]) -> Image.Image:
+    """Flat colours alone make no meme."""
+    canvas = Canvas((440, dice.choice((330, 580))), vivid(dice), dice, photo)
+    for piece in range(1, dice.randint(15, 150)):
+        place = dice.uniform(0, canvas.width), dice.uniform(0, canvas.height), 170 * piece**-0.5
+        canvas.draw.regular_polygon(place, dice.choice((3, 4, 5, 6, 24)), dice.randrange(360), vivid(dice))
+    return canvas.image

@@ -12,7 +12,7 @@ SHORTLIST = 32  # looks for one phrase
 _ROUNDS, _POOL = 4, 3000
 _TEACHERS, _RIDGE = 128, 0.1
 # A photo matches from a share of the best one's cosine on, since SigLIP is surer of "shark" than of "nature".
-_SHARE_OF_BEST, _BARS, _SOFTNESS = 0.6, (0.052, 0.075), 0.008
+_SHARE_OF_BEST, _BARS, _SOFTNESS = 0.55, (0.046, 0.07), 0.006
 _PRESENT, _ABSENT = 0.07, 0.09  # below the first, the best photo is only the closest; the second leaves no match
 
 
